@@ -1,0 +1,40 @@
+import type * as v from "valibot";
+import type { Code } from "./codes.ts";
+import type { Context } from "./context.ts";
+import type { View } from "./view.ts";
+
+/** A command's one declaration. Flags, help, completion, `capabilities` and the reference all derive from it. */
+export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Result extends object = object> {
+  summary: string;
+  /** What the summary leaves out, for `--help` and the reference. */
+  description?: string;
+  effect: "read" | "write" | "destructive";
+  input: Entries;
+  /** The input field that bare arguments fill. */
+  positional?: string;
+  result: v.GenericSchema<Result>;
+  /** Raised when the result's meaning changes. Default: 1. */
+  resultVersion?: number;
+  /** The codes that it raises beyond the common ones. */
+  codes: readonly Code[];
+  run(ctx: Context, input: InputOf<Entries>): Promise<NoInfer<Result>>;
+  view(result: NoInfer<Result>): View;
+  /** For a command whose checks can find faults (exit 5): shows the result that the refusal carries as its details. */
+  viewFaults?(result: NoInfer<Result>): View;
+  /** For a command that follows something: the input that gets the next result. */
+  resume?(input: InputOf<Entries>, result: NoInfer<Result>): InputOf<Entries> | undefined;
+}
+
+export interface ListedCommand {
+  name: string;
+  aliases: readonly string[];
+  command: Command;
+}
+
+export type InputOf<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>;
+
+export function defineCommand<Entries extends v.ObjectEntries, Result extends object>(
+  command: Command<Entries, Result>,
+): Command<Entries, Result> {
+  return command;
+}

@@ -1,0 +1,75 @@
+import * as v from "valibot";
+import { Name, optional } from "./fields.ts";
+import { explainIssue } from "./input.ts";
+import { enforceLimit } from "./limits.ts";
+import { Refusal, RUN_DOCTOR } from "./refusal.ts";
+import { didYouMean } from "./wording.ts";
+
+export const CONFIG_FILE = "hedgerow.json";
+
+export const DEFAULT_DISPOSABLE: readonly string[] = [
+  "node_modules",
+  ".pnpm-store",
+  ".next",
+  ".nuxt",
+  ".svelte-kit",
+  ".turbo",
+  ".parcel-cache",
+  ".venv",
+  "__pycache__",
+  ".pytest_cache",
+  ".mypy_cache",
+  ".ruff_cache",
+  ".tox",
+  ".gradle",
+];
+
+const Reserved = optional(v.record(v.string(), v.unknown()), "Reserved; this version does not read it");
+
+const SharedRule = v.union(
+  [v.strictObject({ merge: v.literal("union") }), v.strictObject({ regenerate: Name })],
+  'must be {"merge": "union"} or {"regenerate": "<command>"}',
+);
+
+export const Config = v.strictObject({
+  $schema: optional(v.string(), "Where editors find this schema"),
+  target: optional(Name, "The branch that work lands on"),
+  worktree_root: optional(Name, "Where worktrees go: absolute, or relative to the repository"),
+  disposable: optional(v.array(Name), "Ignored folders that the trash need not keep: names, or patterns from the root"),
+  setup: optional(Name, "The shell command that makes a worktree usable"),
+  verify: optional(Name, "The shell command that checks a tree before it lands"),
+  shared: optional(v.record(Name, SharedRule), "Files that nobody owns, and how each is merged"),
+  spares: optional(
+    v.pipe(v.number(), v.integer("must be a whole number"), v.minValue(0), v.maxValue(64)),
+    "How many ready worktrees to keep",
+  ),
+  agents: Reserved,
+  sandbox: Reserved,
+  health: Reserved,
+});
+export type Config = v.InferOutput<typeof Config>;
+
+export function parseConfig(bytes: Uint8Array, source: string): Config {
+  enforceLimit("config_bytes", bytes.length);
+  const invalid = (problem: string, key?: string): Refusal =>
+    new Refusal("INVALID_CONFIG", `${source}: ${problem}`, {
+      details: { file: source, key },
+      next: [{ ...RUN_DOCTOR, why: "Correct the file, then check it" }],
+    });
+
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder().decode(bytes));
+  } catch (error) {
+    throw invalid(`not valid JSON (${(error as Error).message})`);
+  }
+  if (typeof json !== "object" || json === null || Array.isArray(json)) throw invalid("must hold one JSON object");
+
+  const parsed = v.safeParse(Config, json, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const key = v.getDotPath(issue) ?? "";
+  if (issue.expected === "never")
+    throw invalid(`unknown key "${key}"${didYouMean(key, Object.keys(Config.entries))}`, key);
+  throw invalid(`"${key}" ${explainIssue(issue)}`, key);
+}

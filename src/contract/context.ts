@@ -1,0 +1,23 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** All that the core knows of its caller. It prints nothing and reads no globals. */
+export interface Context {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly signal: AbortSignal;
+  /** Who is calling, for the event log. */
+  readonly actor: string;
+  now(): Date;
+  progress(message: string): void;
+  /** Starts a Hedgerow command that outlives this one. */
+  detach(cwd: string, argv: string[]): void;
+}
+
+export function at<C extends Context>(ctx: C, cwd: string): C {
+  return { ...ctx, cwd };
+}
+
+/** For undoing or finishing work, which must run to its end even after Ctrl-C. */
+export function uninterruptible<C extends Context>(ctx: C): C {
+  return { ...ctx, signal: new AbortController().signal };
+}

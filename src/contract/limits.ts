@@ -1,0 +1,60 @@
+import { Refusal } from "./refusal.ts";
+
+const MiB = 1024 * 1024;
+
+/** Past one of these, a command refuses with LIMIT_EXCEEDED. */
+const INPUT_LIMITS = {
+  open_sessions: 10_000,
+  claims_per_session: 500_000,
+  changed_paths: 500_000,
+  path_characters: 4096,
+  pattern_characters: 1024,
+  branch_bytes: 200,
+  label_characters: 256,
+  commit_message_bytes: MiB,
+  diff_paths: 1000,
+  patch_bytes: 64 * MiB,
+  config_bytes: MiB,
+} as const;
+
+export const LIMITS = {
+  ...INPUT_LIMITS,
+  message_pattern_characters: 512,
+  message_pattern_ms: 250,
+  git_output_bytes: 256 * MiB,
+  git_timeout_seconds: 600,
+  lock_stall_seconds: 15,
+  proof_commits_scanned: 20_000,
+  proof_merges_tried: 256,
+  idle_hours: 24,
+  listed_sessions: 64,
+  status_rows: 256,
+  listed_claims: 1000,
+  listed_events: 100,
+  listed_details: 200,
+  default_patch_paths: 64,
+  default_patch_bytes: 64 * 1024,
+  default_patch_hunks: 128,
+} as const;
+
+export function enforceLimit(name: keyof typeof INPUT_LIMITS, actual: number): void {
+  const maximum = INPUT_LIMITS[name];
+  if (actual <= maximum) return;
+  throw new Refusal(
+    "LIMIT_EXCEEDED",
+    `The limit on ${name.replaceAll("_", " ")} is ${maximum}, and this needs ${actual}`,
+    {
+      details: { limit: name, maximum, actual },
+      next: [{ id: "see-limits", why: "See every limit", argv: ["capabilities"] }],
+    },
+  );
+}
+
+/** A list for a refusal's details or the log: its start, with the total. */
+export function excerpt<T>(key: string, items: readonly T[]): Record<string, unknown> {
+  return {
+    [key]: items.slice(0, LIMITS.listed_details),
+    total: items.length,
+    truncated: items.length > LIMITS.listed_details,
+  };
+}

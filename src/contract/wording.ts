@@ -1,0 +1,28 @@
+import { distance } from "fastest-levenshtein";
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+/** "a, b, c and 7 more" */
+export function some(names: readonly string[]): string {
+  const shown = names.slice(0, 3).join(", ");
+  return names.length > 3 ? `${shown} and ${names.length - 3} more` : shown;
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 10);
+}
+
+/** The known word that `typed` is most likely a typo of. */
+export function nearest(typed: string, known: readonly string[]): string | undefined {
+  const word = typed.toLowerCase().slice(0, 64);
+  const [best] = known.map((name) => ({ name, cost: distance(word, name) })).sort((a, b) => a.cost - b.cost);
+  if (best && best.cost <= Math.max(2, word.length / 4)) return best.name;
+  return word.length > 1 ? known.find((name) => name.startsWith(word)) : undefined;
+}
+
+export function didYouMean(typed: string, known: readonly string[]): string {
+  const guess = nearest(typed, known);
+  return guess === undefined ? "" : `. Did you mean ${guess}?`;
+}

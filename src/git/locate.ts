@@ -1,0 +1,100 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Context } from "../contract/context.ts";
+import { REPAIR, Refusal } from "../contract/refusal.ts";
+import { entryAt, ifPresent, readText, realPath } from "../host/files.ts";
+import { describeEnd, git } from "./run.ts";
+import { linkedGitDir } from "./worktrees.ts";
+
+/** Where a folder lies in a repository. Every path is real and absolute. */
+export interface Location {
+  commonDir: string;
+  gitDir: string;
+  /** Undefined in a bare repository, and inside a Git folder. */
+  worktree: string | undefined;
+  /** The folder itself. */
+  folder: string;
+  /** Undefined on a branch with no commit. */
+  head: string | undefined;
+  /** Undefined when HEAD is detached or has no commit. */
+  branch: string | undefined;
+}
+
+const QUESTIONS = [
+  "--git-common-dir",
+  "--git-dir",
+  "--is-inside-work-tree",
+  "--show-cdup",
+  "--revs-only",
+  "HEAD",
+  "--symbolic-full-name",
+  "HEAD",
+];
+
+/** Costs one git call at most. */
+export async function locate(ctx: Context): Promise<Location> {
+  const folder = ifPresent(() => fs.realpathSync.native(ctx.cwd));
+  if (folder === undefined || !fs.statSync(folder).isDirectory())
+    throw new Refusal("NOT_GIT_REPOSITORY", `There is no folder at ${ctx.cwd}`, { next: [HELP] });
+
+  return locateInPlainWorktree(folder) ?? askGit(ctx, folder);
+}
+
+/**
+ * The hot path: a linked worktree of the caller's own, on a branch with a loose ref. Four small files say
+ * all that Git would, at a quarter of a command's cost less. Anything unusual is left to Git.
+ */
+function locateInPlainWorktree(folder: string): Location | undefined {
+  let worktree = folder;
+  while (!entryAt(path.join(worktree, ".git"))) {
+    // A HEAD on the way up may be a bare repository's.
+    if (worktree === path.dirname(worktree) || entryAt(path.join(worktree, "HEAD"))) return undefined;
+    worktree = path.dirname(worktree);
+  }
+  const gitDir = linkedGitDir(worktree);
+  if (
+    !gitDir ||
+    readText(path.join(gitDir, "commondir")) !== "../..\n" ||
+    entryAt(path.join(gitDir, "config.worktree"))
+  )
+    return undefined;
+  if ([worktree, gitDir].some((owned) => entryAt(owned)?.uid !== process.getuid?.())) return undefined;
+  const commonDir = path.resolve(gitDir, "../..");
+  const branch = readText(path.join(gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+  const head = branch && readText(path.join(commonDir, "refs/heads", branch))?.match(/^[0-9a-f]{40,64}/)?.[0];
+  return head ? { commonDir, gitDir, worktree, folder, head, branch } : undefined;
+}
+
+async function askGit(ctx: Context, folder: string): Promise<Location> {
+  const result = await git({ ...ctx, gitDir: undefined }, ["rev-parse", ...QUESTIONS], {
+    expect: [0, 128],
+    env: { LC_ALL: "C" },
+    config: { "core.warnAmbiguousRefs": "false" },
+  });
+  if (result.status !== 0) throw notInRepository(folder, result.tail, describeEnd(result));
+  const [commonDir = "", gitDir = "", inside, ...rest] = result.stdout.toString().split("\n");
+  if (inside !== "true" && inside !== "false")
+    throw new Refusal("GIT_STATE_AMBIGUOUS", `The path of the repository at ${folder} holds a line break`);
+  const head = rest.find((text) => /^[0-9a-f]{40,64}$/.test(text));
+  return {
+    commonDir: realPath(path.resolve(folder, commonDir)),
+    gitDir: realPath(path.resolve(folder, gitDir)),
+    worktree: inside === "true" ? path.resolve(folder, rest[0] ?? "") : undefined,
+    folder,
+    head,
+    branch: rest.find((text) => text.startsWith("refs/heads/"))?.slice("refs/heads/".length),
+  };
+}
+
+const HELP = { id: "read-help", why: "Run it inside a repository, or name one with -C", argv: ["--help"] };
+
+function notInRepository(folder: string, output: string, failure: string): Refusal {
+  if (!output.includes("not a git repository"))
+    return new Refusal("GIT_COMMAND_FAILED", `git rev-parse ${failure}`, { details: { output } });
+  if (output.includes("not a git repository (or any"))
+    return new Refusal("NOT_GIT_REPOSITORY", `${folder} is not in a Git repository`, { next: [HELP] });
+  return new Refusal("NOT_GIT_REPOSITORY", `${folder} is a worktree whose link to its repository is broken`, {
+    details: { output },
+    next: [{ ...REPAIR, why: "Run this in the repository itself" }],
+  });
+}

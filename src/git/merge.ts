@@ -1,0 +1,49 @@
+import { lossyRecords } from "./records.ts";
+import { type GitScope, git, gitText } from "./run.ts";
+
+export interface Merge {
+  /** With conflict markers, where there are conflicts. */
+  tree: string;
+  clean: boolean;
+  conflicts: string[];
+}
+
+/** Merges two commits without touching any index or worktree. */
+export async function mergeInMemory(
+  scope: GitScope,
+  ours: string,
+  theirs: string,
+  config?: Record<string, string>,
+): Promise<Merge> {
+  const args = [
+    "merge-tree",
+    "--write-tree",
+    "-z",
+    "--name-only",
+    "--no-messages",
+    "--allow-unrelated-histories",
+    ours,
+    theirs,
+  ];
+  const { stdout, status } = await git(scope, args, { expect: [0, 1], config });
+  const [tree = "", ...conflicts] = lossyRecords(stdout);
+  return { tree, clean: status === 0, conflicts };
+}
+
+const NOBODY = {
+  GIT_AUTHOR_NAME: "Hedgerow",
+  GIT_AUTHOR_EMAIL: "",
+  GIT_AUTHOR_DATE: undefined,
+  GIT_COMMITTER_NAME: "Hedgerow",
+  GIT_COMMITTER_EMAIL: "",
+  GIT_COMMITTER_DATE: undefined,
+};
+
+/** A commit that exists only to be merged in memory. No ref ever holds it. */
+export function scratchCommit(scope: GitScope, tree: string, parents: readonly string[]): Promise<string> {
+  return gitText(
+    scope,
+    ["commit-tree", "--no-gpg-sign", "-m", "scratch", ...parents.flatMap((parent) => ["-p", parent]), tree],
+    { env: NOBODY },
+  );
+}

@@ -1,0 +1,31 @@
+import path from "node:path";
+import { entryAt } from "../host/files.ts";
+import { resolveCommit } from "./refs.ts";
+import type { GitScope } from "./run.ts";
+
+export type GitOperation = "rebase" | "am" | "merge" | "cherry-pick" | "revert" | "bisect";
+
+const MARKERS: readonly (readonly [file: string, GitOperation])[] = [
+  ["rebase-merge", "rebase"],
+  ["rebase-apply/applying", "am"],
+  ["rebase-apply", "rebase"],
+  ["MERGE_HEAD", "merge"],
+  ["CHERRY_PICK_HEAD", "cherry-pick"],
+  ["REVERT_HEAD", "revert"],
+  ["sequencer", "cherry-pick"],
+  ["BISECT_LOG", "bisect"],
+];
+
+/** The Git operation that has stopped halfway in a worktree, if any. */
+export async function operationInProgress(scope: GitScope, gitDir: string): Promise<GitOperation | undefined> {
+  const has = (file: string): boolean => entryAt(path.join(gitDir, file)) !== undefined;
+  const marked = MARKERS.find(([file]) => has(file));
+  if (marked || !has("reftable") || !has("MERGE_MSG")) return marked?.[1];
+  // Under reftable these two markers are refs, not files.
+  if (await resolveCommit({ ...scope, gitDir }, "CHERRY_PICK_HEAD")) return "cherry-pick";
+  return (await resolveCommit({ ...scope, gitDir }, "REVERT_HEAD")) ? "revert" : undefined;
+}
+
+export function howToEnd(operation: GitOperation): string {
+  return operation === "bisect" ? "`git bisect reset`" : `\`git ${operation} --continue\` or \`--abort\``;
+}

@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import path from "node:path";
+import { entriesOf, entryAt, readText, realPath, remove, replaceFile } from "../host/files.ts";
+import { HEADS } from "./refs.ts";
+import { type GitScope, git, gitText } from "./run.ts";
+
+// A linked worktree and its admin folder name each other in two small files (gitrepository-layout(5)).
+// They are read directly, because `git worktree list` fails beside a writer and on one torn folder.
+
+export function adminDirOf(commonDir: string, name: string): string {
+  return path.join(commonDir, "worktrees", name);
+}
+
+export function listAdminDirs(commonDir: string): string[] {
+  return entriesOf(path.join(commonDir, "worktrees"))
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => adminDirOf(commonDir, name));
+}
+
+/** The Git folder that a worktree's `.git` file names. It may not exist. */
+export function linkedGitDir(worktree: string): string | undefined {
+  const target = readText(path.join(worktree, ".git"))?.match(/^gitdir: (.+)/)?.[1];
+  return target === undefined ? undefined : realPath(path.resolve(worktree, target));
+}
+
+/** The worktree that an admin folder names. It may not exist. */
+export function registeredWorktree(adminDir: string): string | undefined {
+  const target = readText(path.join(adminDir, "gitdir"))?.trimEnd();
+  return target ? path.dirname(path.resolve(adminDir, target)) : undefined;
+}
+
+/** The files without which Git cannot use an admin folder. */
+export function missingAdminFiles(adminDir: string): string[] {
+  return ["HEAD", "commondir", "gitdir"].filter((file) => !entryAt(path.join(adminDir, file))?.size);
+}
+
+export function linkWorktree(adminDir: string, worktree: string): void {
+  replaceFile(path.join(adminDir, "gitdir"), `${path.join(worktree, ".git")}\n`);
+  if (linkedGitDir(worktree) !== adminDir) fs.writeFileSync(path.join(worktree, ".git"), `gitdir: ${adminDir}\n`);
+}
+
+/** The branch that a Git folder's HEAD names, born or not. */
+export async function branchOfGitDir(scope: GitScope, gitDir: string): Promise<string | undefined> {
+  const head = entryAt(path.join(gitDir, "reftable"))
+    ? await gitText({ ...scope, gitDir }, ["symbolic-ref", "--quiet", "HEAD"], { expect: [0, 1, 128] })
+    : readText(path.join(gitDir, "HEAD"))?.match(/^ref: (.+)/)?.[1];
+  return head?.startsWith(HEADS) ? head.slice(HEADS.length) : undefined;
+}
+
+/** The Git folders, the main one included, whose HEAD is on a branch or which are rebasing it. */
+export async function gitDirsOnBranch(scope: GitScope, commonDir: string, branch: string): Promise<string[]> {
+  const found: string[] = [];
+  for (const gitDir of [commonDir, ...listAdminDirs(commonDir)]) {
+    const rebasing = ["rebase-merge", "rebase-apply"].some(
+      (state) => readText(path.join(gitDir, state, "head-name"))?.trim() === HEADS + branch,
+    );
+    if (rebasing || (await branchOfGitDir(scope, gitDir)) === branch) found.push(gitDir);
+  }
+  return found;
+}
+
+/**
+ * Registers an empty worktree at `folder`, whose last segment becomes the admin folder's name.
+ * It stays locked against pruning until `settleWorktree`. No hook runs, since the caller holds a shared lock.
+ */
+export async function addEmptyWorktree(
+  scope: GitScope,
+  folder: string,
+  on: { branch: string } | { commit: string },
+): Promise<void> {
+  const place = "branch" in on ? ["--force", "--", folder, on.branch] : ["--detach", "--", folder, on.commit];
+  await git(scope, ["worktree", "add", "--quiet", "--no-checkout", "--lock", ...place], {
+    config: { "core.hooksPath": "/dev/null", "worktree.useRelativePaths": "false" },
+  });
+}
+
+export function settleWorktree(adminDir: string, worktree: string): void {
+  linkWorktree(adminDir, worktree);
+  remove(path.join(adminDir, "locked"));
+}

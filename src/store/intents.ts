@@ -1,0 +1,40 @@
+import { logEvent } from "./events.ts";
+import { insert, type Reader, type Transaction } from "./store.ts";
+
+/** Git work that has begun and has no recorded result. Its owner holds the session's lock for as long as it lives. */
+export interface Intent<Plan = unknown> {
+  intent_id: string;
+  session_id: string;
+  kind: "create" | "retire" | "restore" | "purge" | "commit" | "push";
+  /** The Git lock files that it may take, relative to the common Git folder. */
+  lock_files: string[];
+  plan: Plan;
+}
+
+export async function beginIntent(tx: Transaction, intent: Intent): Promise<void> {
+  const row = { ...intent, lock_files: JSON.stringify(intent.lock_files), plan: JSON.stringify(intent.plan) };
+  await insert(tx, "intents", { ...row, host: tx.host, actor: tx.actor, created_at: tx.now });
+  await logEvent(tx, intent.session_id, `${intent.kind}.started`);
+}
+
+/** Records an intent's result as the event `kind`. */
+export async function endIntent(
+  tx: Transaction,
+  intent: Intent,
+  kind: string,
+  data?: Record<string, unknown>,
+): Promise<void> {
+  await tx.run("DELETE FROM intents WHERE intent_id = ?", intent.intent_id);
+  await logEvent(tx, intent.session_id, kind, data);
+}
+
+/** This host's intents, oldest first: all of them, or one session's. */
+export async function listIntents(reader: Reader, sessionId?: string): Promise<Intent[]> {
+  type Row = Omit<Intent, "lock_files" | "plan"> & { lock_files: string; plan: string };
+  const rows = await reader.all<Row>(
+    "SELECT intent_id, session_id, kind, lock_files, plan FROM intents WHERE host = ? AND session_id = coalesce(?, session_id) ORDER BY intent_id",
+    reader.host,
+    sessionId ?? null,
+  );
+  return rows.map((row) => ({ ...row, lock_files: JSON.parse(row.lock_files), plan: JSON.parse(row.plan) }));
+}

@@ -1,0 +1,87 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Context } from "../contract/context.ts";
+import { entryAt, ifPresent } from "../host/files.ts";
+import { type Connection, connect, contention, isBusy, type Wait, whenFree } from "./sqlite.ts";
+
+// A lock is an open write transaction on an empty SQLite file, which the kernel ends when its process dies.
+// Nothing else may open that file: closing any handle on it would drop the lock.
+
+export interface Lock {
+  file: string;
+  what: string;
+}
+
+/** Tells hooks and other children which locks their ancestors hold. */
+const HELD = "HEDGEROW_HELD_LOCKS";
+
+/** Waits for the lock for as long as its holder lives and runs. */
+export async function withLock<C extends Context, T>(ctx: C, lock: Lock, work: (ctx: C) => Promise<T>): Promise<T> {
+  const wait: Wait = {
+    what: lock.what,
+    lockedFile: lock.file,
+    signal: ctx.signal,
+    pulse: () => entryAt(lock.file)?.mtimeMs,
+  };
+  const connection = open(lock);
+  const announce = setTimeout(() => ctx.progress(`Waiting for the lock on ${lock.what}`), 2000);
+  try {
+    if (!tryTake(connection)) {
+      if (ctx.env[HELD]?.split("\n").includes(lock.file))
+        throw await contention(
+          wait,
+          "which is waiting for this very call. Only claim verbs and reads work from a hook",
+        );
+      await whenFree(() => take(connection), wait);
+    }
+    clearTimeout(announce);
+    return await hold(ctx, lock, work);
+  } finally {
+    clearTimeout(announce);
+    connection.close();
+  }
+}
+
+/** Runs `work` only if the lock is free right now. */
+export async function ifLockFree<C extends Context, T>(
+  ctx: C,
+  lock: Lock,
+  work: (ctx: C) => Promise<T>,
+): Promise<T | undefined> {
+  const connection = open(lock);
+  try {
+    return tryTake(connection) ? await hold(ctx, lock, work) : undefined;
+  } finally {
+    connection.close();
+  }
+}
+
+function open(lock: Lock): Connection {
+  fs.mkdirSync(path.dirname(lock.file), { recursive: true });
+  return connect(lock.file);
+}
+
+function take(connection: Connection): void {
+  connection.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+}
+
+function tryTake(connection: Connection): boolean {
+  try {
+    take(connection);
+    return true;
+  } catch (error) {
+    if (isBusy(error)) return false;
+    throw error;
+  }
+}
+
+async function hold<C extends Context, T>(ctx: C, lock: Lock, work: (ctx: C) => Promise<T>): Promise<T> {
+  const beat = (): void => ifPresent(() => fs.utimesSync(lock.file, new Date(), new Date()));
+  beat();
+  const heartbeat = setInterval(beat, 1000).unref();
+  try {
+    return await work({ ...ctx, env: { ...ctx.env, [HELD]: [ctx.env[HELD], lock.file].filter(Boolean).join("\n") } });
+  } finally {
+    clearInterval(heartbeat);
+  }
+}

@@ -1,0 +1,78 @@
+/** What each engine spells its own way. */
+export interface ColumnTypes {
+  /** Text that compares by bytes. */
+  text: string;
+  /** A primary key that rises with each insert. */
+  serial: string;
+}
+
+export type Migration = (types: ColumnTypes) => string;
+
+/** Entry N takes the store from version N to N + 1. A released entry never changes. */
+export const MIGRATIONS: readonly Migration[] = [
+  ({ text, serial }) => `
+    CREATE TABLE sessions (
+      session_id ${text} PRIMARY KEY,
+      host ${text} NOT NULL,
+      label ${text},
+      repository ${text} NOT NULL,
+      common_dir ${text} NOT NULL,
+      admin_name ${text} NOT NULL,
+      worktree ${text} NOT NULL,
+      worktree_root ${text} NOT NULL,
+      branch ${text} NOT NULL,
+      target ${text} NOT NULL,
+      base_revision ${text} NOT NULL,
+      folding ${text} NOT NULL,
+      state ${text} NOT NULL,
+      terminal_operation ${text},
+      claim_set_generation INTEGER NOT NULL,
+      claim_count INTEGER NOT NULL,
+      created_at ${text} NOT NULL,
+      updated_at ${text} NOT NULL
+    );
+    CREATE INDEX sessions_by_branch ON sessions (branch);
+    CREATE UNIQUE INDEX open_sessions_by_admin_name ON sessions (host, admin_name) WHERE state <> 'closed';
+
+    CREATE TABLE claims (
+      claim_id ${text} PRIMARY KEY,
+      session_id ${text} NOT NULL REFERENCES sessions,
+      resource ${text} NOT NULL,
+      kind ${text} NOT NULL,
+      mode ${text} NOT NULL,
+      anchor ${text} NOT NULL,
+      created_at ${text} NOT NULL,
+      updated_at ${text} NOT NULL
+    );
+    CREATE INDEX claims_by_anchor ON claims (anchor);
+    CREATE UNIQUE INDEX claims_by_session ON claims (session_id, resource, kind);
+
+    CREATE TABLE intents (
+      intent_id ${text} PRIMARY KEY,
+      session_id ${text} NOT NULL,
+      host ${text} NOT NULL,
+      kind ${text} NOT NULL,
+      actor ${text} NOT NULL,
+      lock_files ${text} NOT NULL,
+      plan ${text} NOT NULL,
+      created_at ${text} NOT NULL
+    );
+
+    CREATE TABLE trash (
+      session_id ${text} PRIMARY KEY REFERENCES sessions,
+      slimmed INTEGER NOT NULL,
+      contents ${text} NOT NULL,
+      retired_at ${text} NOT NULL
+    );
+
+    CREATE TABLE events (
+      event_id ${serial},
+      at ${text} NOT NULL,
+      actor ${text} NOT NULL,
+      session_id ${text},
+      kind ${text} NOT NULL,
+      data ${text} NOT NULL
+    );
+    CREATE INDEX events_by_session ON events (session_id, event_id);
+  `,
+];

@@ -1,0 +1,95 @@
+import fs from "node:fs";
+import type { StatementSyncInstance } from "@photostructure/sqlite";
+import type { Context } from "../contract/context.ts";
+import { Refusal } from "../contract/refusal.ts";
+import { type Connection, resultCode, whenFree } from "./sqlite.ts";
+import type { Reader, Store, Transaction, Value } from "./store.ts";
+
+const DAMAGE = { SQLITE_CORRUPT: 11, SQLITE_NOTADB: 26 };
+const UNAVAILABLE = { SQLITE_PERM: 3, SQLITE_READONLY: 8, SQLITE_IOERR: 10, SQLITE_FULL: 13, SQLITE_CANTOPEN: 14 };
+
+export function corruptStore(file: string, cause: string): Refusal {
+  const advice =
+    "Branches and worktrees are unharmed. Put back a copy of it, or move it aside and take each worktree over with `session create --adopt`";
+  return new Refusal("REGISTRY_CORRUPT", `The store ${file} is damaged (${cause}). ${advice}`, { details: { file } });
+}
+
+export function explainSqliteError(file: string, error: unknown): unknown {
+  const code = resultCode(error);
+  if (code === undefined) return error;
+  const { message } = error as Error;
+  if (Object.values(DAMAGE).includes(code) || /no such (table|column)|has no column/.test(message))
+    return corruptStore(file, message);
+  if (!Object.values(UNAVAILABLE).includes(code)) return error;
+  return new Refusal("STORE_UNAVAILABLE", `The store ${file} cannot be used: ${message}`, { details: { file } });
+}
+
+export interface SqliteStore extends Store {
+  /** A write transaction with the bare connection, for changing the schema. */
+  alter<T>(work: (connection: Connection) => T): Promise<T>;
+}
+
+export function sqliteStore(ctx: Context, connection: Connection, file: string): SqliteStore {
+  const statements = new Map<string, StatementSyncInstance>();
+  const prepared = (sql: string): StatementSyncInstance => {
+    const statement = statements.get(sql) ?? connection.prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  };
+  const reader: Reader = {
+    host: "local",
+    all: async <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values) as Row[],
+    get: async <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values)[0] as Row | undefined,
+  };
+  const wait = {
+    what: "the store",
+    lockedFile: `${file}-shm`,
+    pulse: () => fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.mtimeMs,
+  };
+  const rollBack = (): void => {
+    if (connection.isTransaction) connection.exec("ROLLBACK");
+  };
+
+  // One connection holds one transaction, so a command's concurrent uses take turns.
+  let turn: Promise<unknown> = Promise.resolve();
+  const transact = <T>(begin: string, work: () => Promise<T>): Promise<T> => {
+    const result = turn.then(async () => {
+      try {
+        await whenFree(() => {
+          rollBack();
+          connection.exec(begin);
+        }, wait);
+        const value = await work();
+        connection.exec("COMMIT");
+        return value;
+      } catch (error) {
+        rollBack();
+        throw explainSqliteError(file, error);
+      }
+    });
+    turn = result.catch(() => {});
+    return result;
+  };
+  // Reading at once takes the snapshot here, where being busy is retried.
+  const read = <T>(work: (reader: Reader) => Promise<T>): Promise<T> =>
+    transact("BEGIN; PRAGMA schema_version", () => work(reader));
+  const beginWrite = "PRAGMA synchronous = FULL; BEGIN IMMEDIATE";
+
+  return {
+    host: reader.host,
+    read,
+    all: (sql, ...values) => read(() => reader.all(sql, ...values)),
+    get: (sql, ...values) => read(() => reader.get(sql, ...values)),
+    write: (work) =>
+      transact(beginWrite, () => {
+        const run: Transaction["run"] = async (sql, ...values) => void prepared(sql).run(...values);
+        return work({ ...reader, run, now: ctx.now().toISOString(), actor: ctx.actor });
+      }),
+    alter: (work) => transact(beginWrite, async () => work(connection)),
+    findDamage: async () => {
+      const rows = await read(() => reader.all<{ integrity_check: string }>("PRAGMA integrity_check(10)"));
+      return rows.map((row) => row.integrity_check).filter((verdict) => verdict !== "ok");
+    },
+    close: () => connection.close(),
+  };
+}

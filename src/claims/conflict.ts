@@ -1,0 +1,60 @@
+import { Refusal } from "../contract/refusal.ts";
+import type { Session } from "../ownership/session.ts";
+import { sessionById } from "../ownership/session-table.ts";
+import type { Reader } from "../store/store.ts";
+import type { Claim, WantedClaim } from "./claim.ts";
+import type { NearbyClaims } from "./claim-table.ts";
+import { COMPATIBLE } from "./modes.ts";
+import { overlaps } from "./pattern.ts";
+
+export interface Conflict {
+  wanted: WantedClaim;
+  held: Claim;
+}
+
+export function conflictsWith(held: Claim, wanted: WantedClaim, session: Session): boolean {
+  return (
+    held.session_id !== session.session_id &&
+    !COMPATIBLE[held.mode][wanted.mode] &&
+    overlaps(held, wanted, session.folding)
+  );
+}
+
+export async function findConflict(
+  nearby: NearbyClaims,
+  session: Session,
+  wantedClaims: readonly WantedClaim[],
+): Promise<Conflict | undefined> {
+  for (const wanted of wantedClaims) {
+    const held = (await nearby(wanted)).find((claim) => conflictsWith(claim, wanted, session));
+    if (held) return { wanted, held };
+  }
+  return undefined;
+}
+
+export async function conflictRefusal(reader: Reader, { wanted, held }: Conflict): Promise<Refusal> {
+  const owner = await sessionById(reader, held.session_id);
+  const who = `${owner?.branch}${owner?.label ? ` (${owner.label})` : ""}`;
+  const how =
+    held.resource === wanted.resource ? `in ${held.mode} mode` : `through its ${held.mode} claim on ${held.resource}`;
+  return new Refusal("RESOURCE_CLAIM_CONFLICT", `${wanted.resource} is held by ${who} ${how}`, {
+    details: {
+      resource: wanted.resource,
+      mode: wanted.mode,
+      owner_claim_id: held.claim_id,
+      owner_resource: held.resource,
+      owner_mode: held.mode,
+      owner_session_id: held.session_id,
+      owner_branch: owner?.branch,
+      owner_worktree: owner?.worktree,
+      owner_label: owner?.label,
+    },
+    next: [
+      {
+        id: "list-owner-claims",
+        why: "See what that session holds",
+        argv: ["session", "claims", owner?.branch ?? held.session_id],
+      },
+    ],
+  });
+}

@@ -1,0 +1,29 @@
+import path from "node:path";
+import type { Location } from "../git/locate.ts";
+import type { GitScope } from "../git/run.ts";
+import type { Intent } from "../store/intents.ts";
+import type { Store } from "../store/store.ts";
+import type { Session } from "./session.ts";
+
+/** A context inside a repository. */
+export interface Repo extends GitScope {
+  /** Where the command was started. */
+  readonly here: Location;
+  readonly store: Store;
+  /** Finishes or undoes an interrupted operation. The caller holds the session's lock. */
+  resume(repo: Repo, session: Session, intent: Intent): Promise<void>;
+}
+
+/** A path in Hedgerow's own folder, which all worktrees share. */
+export function statePath(commonDir: string, ...parts: string[]): string {
+  return path.join(commonDir, "hedgerow", ...parts);
+}
+
+/** For Git calls on refs and objects. They keep working when the caller's own worktree goes. */
+export function inRepository(repo: Repo, gitDir = repo.here.commonDir): Repo {
+  return { ...repo, cwd: repo.here.commonDir, gitDir };
+}
+
+export function inWorktree(repo: Repo, worktree: string): Repo {
+  return { ...repo, cwd: worktree, gitDir: undefined };
+}

@@ -1,0 +1,75 @@
+import { insert, type Page, type Paged, type Reader, readPage, type Transaction } from "../store/store.ts";
+import type { Session } from "./session.ts";
+
+const OPEN = "state <> 'closed'";
+
+export function insertSession(tx: Transaction, session: Session): Promise<void> {
+  return insert(tx, "sessions", session);
+}
+
+export async function updateSession(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
+  const changed = { updated_at: tx.now, ...changes };
+  const columns = Object.keys(changed).map((column) => `${column} = ?`);
+  await tx.run(
+    `UPDATE sessions SET ${columns.join(", ")} WHERE session_id = ?`,
+    ...Object.values(changed),
+    session.session_id,
+  );
+  return { ...session, ...changed };
+}
+
+/** Only for a session that never became active. */
+export function deleteSession(tx: Transaction, sessionId: string): Promise<void> {
+  return tx.run("DELETE FROM sessions WHERE session_id = ?", sessionId);
+}
+
+export function sessionById(reader: Reader, sessionId: string): Promise<Session | undefined> {
+  return reader.get("SELECT * FROM sessions WHERE session_id = ?", sessionId);
+}
+
+/** The open session on a branch, else the last one that ended there. */
+export function sessionByBranch(reader: Reader, branch: string): Promise<Session | undefined> {
+  return reader.get(
+    "SELECT * FROM sessions WHERE branch = ? ORDER BY state = 'closed', updated_at DESC, session_id DESC LIMIT 1",
+    branch,
+  );
+}
+
+export function openSessionBy(
+  reader: Reader,
+  column: "admin_name" | "worktree" | "branch" | "target",
+  value: string,
+): Promise<Session | undefined> {
+  return reader.get(`SELECT * FROM sessions WHERE host = ? AND ${column} = ? AND ${OPEN} LIMIT 1`, reader.host, value);
+}
+
+/** Up to two, open ones first: enough to tell a unique label from an ambiguous one. */
+export function sessionsByLabel(reader: Reader, label: string): Promise<Session[]> {
+  return reader.all("SELECT * FROM sessions WHERE label = ? ORDER BY state = 'closed' LIMIT 2", label);
+}
+
+/** This host's open sessions, oldest first. */
+export function openSessions(reader: Reader): Promise<Session[]> {
+  return reader.all(`SELECT * FROM sessions WHERE host = ? AND ${OPEN} ORDER BY created_at, session_id`, reader.host);
+}
+
+/** Open sessions first, then ended ones; oldest first within each. */
+export function pageOfSessions(reader: Reader, history: boolean, page: Page): Promise<Paged<Session>> {
+  const source = history ? "sessions" : `sessions WHERE ${OPEN}`;
+  return readPage(
+    reader,
+    { columns: "*", source, order: "state = 'closed', created_at, session_id", values: [] },
+    page,
+  );
+}
+
+/** The sessions recorded under some other path of the repository. */
+export function sessionsRecordedElsewhere(reader: Reader, commonDir: string): Promise<Session[]> {
+  return reader.all("SELECT * FROM sessions WHERE host = ? AND common_dir <> ?", reader.host, commonDir);
+}
+
+export async function openBranches(reader: Reader): Promise<string[]> {
+  return (await reader.all<{ branch: string }>(`SELECT branch FROM sessions WHERE ${OPEN}`)).map(
+    ({ branch }) => branch,
+  );
+}

@@ -1,0 +1,79 @@
+import path from "node:path";
+import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
+import { git } from "../git/run.ts";
+import { readStatus } from "../git/status.ts";
+import { entriesOf, entryAt, move, remove } from "../host/files.ts";
+import { linksToSession, observePresence } from "../ownership/presence.ts";
+import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
+import { adminDirOfSession, type Session } from "../ownership/session.ts";
+import { deleteSession } from "../ownership/session-table.ts";
+import { endIntent, type Intent } from "../store/intents.ts";
+import type { Transaction } from "../store/store.ts";
+import type { CreatePlan } from "./create-plan.ts";
+import { transition } from "./lifecycle.ts";
+import { unregisterWorktree } from "./registration.ts";
+import { keptAdminDir } from "./trash-entry.ts";
+
+export type CreateIntent = Intent<Pick<CreatePlan, "makes" | "head">>;
+
+export async function activate(tx: Transaction, session: Session, intent: Intent): Promise<Session> {
+  await endIntent(tx, intent, "session.created", {
+    branch: session.branch,
+    worktree: session.worktree,
+    base_revision: session.base_revision,
+  });
+  return transition(tx, session, "activate");
+}
+
+/** Removes what the create made, and nothing else. It can be repeated from any point. */
+export async function undoCreate(repo: Repo, session: Session, intent: CreateIntent, reason: string): Promise<void> {
+  const { commonDir } = repo.here;
+  const { makes, head } = intent.plan;
+  if (makes.worktree) {
+    // Moved first, because a half-deleted folder could no longer be told from a stranger's.
+    const doomed = path.join(path.dirname(session.worktree), `.hedgerow-undone-${session.session_id}`);
+    if (linksToSession(session.worktree, commonDir, session)) move(session.worktree, doomed);
+    await unregisterWorktree(repo, session, keptAdminDir(commonDir, session));
+    for (const folder of [doomed, keptAdminDir(commonDir, session)]) remove(folder);
+  }
+  const name = HEADS + session.branch;
+  if (makes.branch && (await resolveCommit(inRepository(repo), name)) === head)
+    await updateRefs(inRepository(repo), "hedgerow: undo create", [{ name, from: head, to: null }]);
+  await repo.store.write(async (tx) => {
+    await endIntent(tx, intent, "create.undone", { branch: session.branch, reason });
+    await deleteSession(tx, session.session_id);
+  });
+}
+
+/** Undoes an interrupted create, unless someone has found the worktree and worked in it since. */
+export async function resumeCreate(repo: Repo, session: Session, intent: CreateIntent): Promise<void> {
+  const used = intent.plan.makes.worktree && (await completeIfUsed(repo, session, intent.plan.head));
+  if (used) await repo.store.write((tx) => activate(tx, session, intent));
+  else await undoCreate(repo, session, intent, "INTERRUPTED");
+}
+
+async function completeIfUsed(repo: Repo, session: Session, head: string): Promise<boolean> {
+  const { commonDir } = repo.here;
+  if (!observePresence(commonDir, session).folder || entriesOf(session.worktree).length < 2) return false;
+  const scope = inWorktree(repo, session.worktree);
+  const index = path.join(adminDirOfSession(commonDir, session), "index");
+  const checkedOut = entryAt(index) !== undefined;
+  // Kept apart, so that a kill here does not make the checkout look finished.
+  const env = { GIT_INDEX_FILE: checkedOut ? index : `${index}-unfinished` };
+  if (!checkedOut) {
+    remove(`${env.GIT_INDEX_FILE}.lock`);
+    await git(scope, ["read-tree", "HEAD"], { env });
+  }
+  const status = await readStatus(scope, { ignored: true, lenient: true, env });
+  // In a checkout that was cut short, a tracked file that differs is missing or half written.
+  const worked =
+    status.head !== head ||
+    status.ignored.length > 0 ||
+    status.changes.some(({ untracked }) => checkedOut || untracked);
+  if (!worked) return false;
+  if (!checkedOut) {
+    await git(scope, ["checkout-index", "--all", "--quiet"], { env, userCode: true, expect: [0, 1, 128] });
+    move(env.GIT_INDEX_FILE, index);
+  }
+  return true;
+}

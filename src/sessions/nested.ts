@@ -1,0 +1,75 @@
+import path from "node:path";
+import { GITLINK_MODE, type IndexEntry, readUnwatchedEntries } from "../git/index-file.ts";
+import { gitText } from "../git/run.ts";
+import { readStatus, type Status } from "../git/status.ts";
+import { entriesOf, entryAt } from "../host/files.ts";
+import { inWorktree, type Repo } from "../ownership/repo.ts";
+import { isDisposable } from "./disposable.ts";
+
+export interface NestedWork {
+  path: string;
+  holds: string;
+}
+
+/** The outermost repositories at or below a folder. Links are not followed. */
+export function findRepositories(
+  root: string,
+  folder: string,
+  skip: (folder: string) => boolean = () => false,
+): string[] {
+  if (skip(folder)) return [];
+  const entries = entriesOf(path.join(root, folder));
+  if (entries.some(({ name }) => name === ".git")) return [folder];
+  return entries
+    .filter((entry) => entry.isDirectory())
+    .flatMap(({ name }) => findRepositories(root, `${folder}/${name}`, skip));
+}
+
+/** The submodules and other repositories in a worktree that hold the only copy of something. */
+export async function findNestedWork(
+  scope: Repo,
+  status: Status,
+  index: readonly IndexEntry[],
+  disposable: readonly string[],
+): Promise<NestedWork[]> {
+  const ignoredFolders = status.ignored.filter((name) => name.endsWith("/")).map((name) => name.slice(0, -1));
+  const nested = [
+    ...index.filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path),
+    ...status.changes.filter(({ untracked, repository }) => untracked && repository).map((change) => change.path),
+    ...ignoredFolders.flatMap((folder) =>
+      findRepositories(scope.cwd, folder, (inner) => isDisposable(disposable, inner)),
+    ),
+  ];
+  const found: NestedWork[] = [];
+  for (const folder of nested.filter((name) => entryAt(path.join(scope.cwd, name, ".git")))) {
+    const inner = await workIn(inWorktree(scope, path.join(scope.cwd, folder)), disposable).catch(() => [
+      { path: ".", holds: "a repository that Git cannot read" },
+    ]);
+    found.push(...inner.map((work) => ({ ...work, path: path.posix.join(folder, work.path) })));
+  }
+  return found;
+}
+
+async function workIn(folder: Repo, disposable: readonly string[]): Promise<NestedWork[]> {
+  // Named outright, so that a broken .git does not make Git answer for the worktree around it.
+  const scope = { ...folder, gitDir: path.join(folder.cwd, ".git") };
+  const [status, index, unpushed] = await Promise.all([
+    readStatus(scope, { ignored: true, lenient: true }),
+    readUnwatchedEntries(scope),
+    gitText(scope, [
+      "rev-list",
+      "--max-count=1",
+      "--ignore-missing",
+      "HEAD",
+      "--branches",
+      "refs/stash",
+      "--not",
+      "--remotes",
+      "FETCH_HEAD",
+      "--",
+    ]),
+  ]);
+  if (unpushed) return [{ path: ".", holds: "commits or a stash that no remote has" }];
+  const deeper = await findNestedWork(folder, status, index, disposable);
+  return deeper.length === 0 && status.changes.length > 0 ? [{ path: ".", holds: "uncommitted changes" }] : deeper;
+}

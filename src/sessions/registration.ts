@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import path from "node:path";
+import { addEmptyWorktree, settleWorktree } from "../git/worktrees.ts";
+import { entriesOf, entryAt, move, remove } from "../host/files.ts";
+import { withSharedLock } from "../ownership/locks.ts";
+import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
+import { adminDirOfSession, type Session } from "../ownership/session.ts";
+
+/** Git names an admin folder after its worktree, so each is registered here first, under the name that the session recorded. */
+function stagingFolder(session: Session): string {
+  return path.join(path.dirname(session.worktree), session.admin_name);
+}
+
+/** It holds no more than a `.git` file. Anything else of that name is a stranger's. */
+function removeStaging(session: Session): void {
+  const staging = stagingFolder(session);
+  if (staging === session.worktree || entriesOf(staging).some(({ name }) => name !== ".git")) return;
+  if (!entryAt(path.join(staging, ".git"))?.isDirectory()) remove(staging);
+}
+
+/** Gives a session its admin folder and a worktree with no files. A worktree that is already there keeps its files. */
+export function registerWorktree(
+  repo: Repo,
+  session: Session,
+  on: { branch: string } | { commit: string } = session,
+): Promise<void> {
+  const staging = stagingFolder(session);
+  const adminDir = adminDirOfSession(repo.here.commonDir, session);
+  // Parallel `worktree add` calls read each other's half-written admin folders.
+  return withSharedLock(repo, "registration", async () => {
+    removeStaging(session);
+    // From the main checkout, whose sparse patterns a new worktree inherits.
+    await addEmptyWorktree(
+      entryAt(session.repository) ? inWorktree(repo, session.repository) : inRepository(repo),
+      staging,
+      on,
+    );
+    if (entryAt(session.worktree)) removeStaging(session);
+    else fs.renameSync(staging, session.worktree);
+    settleWorktree(adminDir, session.worktree);
+  });
+}
+
+/** Takes a session's admin folder out of Git's sight in one step. */
+export function unregisterWorktree(repo: Repo, session: Session, keepAt: string): Promise<void> {
+  const adminDir = adminDirOfSession(repo.here.commonDir, session);
+  return withSharedLock(repo, "registration", () => {
+    removeStaging(session);
+    if (!entryAt(adminDir)) return;
+    remove(keepAt);
+    move(adminDir, keepAt);
+  });
+}

@@ -1,0 +1,183 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Claim } from "../claims/claim.ts";
+import { claimsOf, deleteClaimsOf } from "../claims/claim-table.ts";
+import { uninterruptible } from "../contract/context.ts";
+import { asRefusal, Refusal } from "../contract/refusal.ts";
+import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
+import { gitLines } from "../git/run.ts";
+import { gitDirsOnBranch } from "../git/worktrees.ts";
+import { entryAt, move, removeIfEmpty } from "../host/files.ts";
+import { newIntent, underIntent } from "../ownership/intent.ts";
+import { observePresence } from "../ownership/presence.ts";
+import { inRepository, type Repo } from "../ownership/repo.ts";
+import { inspectAction, reloadSession } from "../ownership/select.ts";
+import type { Session, TerminalOperation } from "../ownership/session.ts";
+import { openSessionBy } from "../ownership/session-table.ts";
+import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
+import { transition } from "./lifecycle.ts";
+import type { Observation } from "./observe.ts";
+import { pinSession } from "./pins.ts";
+import { unregisterWorktree } from "./registration.ts";
+import { keptAdminDir, keptPaths, keptWorktree, pinPrefix, type TrashContents, trashFolder } from "./trash-entry.ts";
+import { insertTrashEntry } from "./trash-table.ts";
+
+export type RetireIntent = Intent<{ operation: TerminalOperation; contents: Omit<TrashContents, "claims"> }>;
+
+export interface Retired {
+  session: Session;
+  worktree_removed: boolean;
+  branch_removed: boolean;
+  released_claims: Claim[];
+  kept: string[];
+  warnings: string[];
+}
+
+/**
+ * Moves a session into the trash. Until its worktree is renamed, any failure or kill leaves it active and untouched;
+ * from then on, the rest is always finished. The caller holds the session's lock.
+ */
+export async function retire(locked: Repo, seen: Observation, operation: TerminalOperation): Promise<Retired> {
+  const { session: observed, presence } = seen;
+  const facts = seen.worktree instanceof Refusal ? undefined : seen.worktree;
+  const head = facts
+    ? facts.head
+    : presence.adminDir && (await resolveCommit(inRepository(locked, presence.adminDir), "HEAD"));
+  const contents = {
+    tip: seen.tip ?? null,
+    head: head || null,
+    has_files: presence.folder !== undefined,
+    ignored: facts?.ignored ?? [],
+    disposable: seen.disposable,
+  };
+  const intent: RetireIntent = newIntent(locked, observed, "retire", { operation, contents }, [
+    `${pinPrefix(observed)}head`,
+    `${pinPrefix(observed)}index`,
+  ]);
+  const repo = underIntent(locked, intent);
+  const session = await repo.store.write(async (tx) => {
+    await beginIntent(tx, intent);
+    return transition(tx, await reloadSession(tx, observed), "begin-retire");
+  });
+
+  try {
+    await pinSession(repo, seen, contents.head, facts?.changed.length === 0);
+    await requireUnmoved(repo, seen, facts !== undefined && contents.head !== null ? contents.head : undefined);
+    if (presence.folder) moveIntoTrash(session, presence.folder);
+    else await unregisterWorktree(repo, session, keptAdminDir(repo.here.commonDir, session));
+  } catch (error) {
+    await undoRetire(repo, session, intent, asRefusal(error).code);
+    throw error;
+  }
+  return finishRetire(uninterruptible(repo), session, intent);
+}
+
+/** Someone may have committed, switched branch or replaced the folder since the decision. */
+async function requireUnmoved(
+  repo: Repo,
+  { session, presence, tip, worktree }: Observation,
+  head: string | undefined,
+): Promise<void> {
+  const branch = worktree instanceof Refusal ? undefined : worktree?.branch;
+  const expected = head ? [head, branch ? HEADS + branch : "HEAD"] : [];
+  const checkedOut = head
+    ? await gitLines(inRepository(repo, presence.adminDir), [
+        "-c",
+        "core.warnAmbiguousRefs=false",
+        "rev-parse",
+        "--revs-only",
+        "HEAD",
+        "--symbolic-full-name",
+        "HEAD",
+      ])
+    : [];
+  const tipHolds =
+    branch === session.branch || (await resolveCommit(inRepository(repo), HEADS + session.branch)) === tip;
+  if (
+    tipHolds &&
+    checkedOut.join() === expected.join() &&
+    observePresence(repo.here.commonDir, session).folder === presence.folder
+  )
+    return;
+  throw new Refusal(
+    "GIT_STATE_AMBIGUOUS",
+    `The worktree or branch of ${session.branch} changed while it was being retired. Nothing was removed`,
+    { next: [inspectAction(session)] },
+  );
+}
+
+function moveIntoTrash(session: Session, folder: string): void {
+  const trash = path.dirname(trashFolder(session));
+  fs.mkdirSync(session.worktree_root, { recursive: true });
+  // Private, since ignored files hold secrets; and ignored itself, should the root lie inside some repository.
+  if (fs.mkdirSync(trash, { recursive: true, mode: 0o700 })) fs.writeFileSync(path.join(trash, ".gitignore"), "*\n");
+  move(folder, keptWorktree(session));
+}
+
+/** The pins stay: they cost nothing, and some may be all that keeps a commit from an earlier stay in the trash. */
+async function undoRetire(repo: Repo, session: Session, intent: RetireIntent, reason: string): Promise<void> {
+  removeIfEmpty(trashFolder(session));
+  await repo.store.write(async (tx) => {
+    await transition(tx, session, "undo-retire");
+    await endIntent(tx, intent, "retire.undone", { reason });
+  });
+}
+
+async function finishRetire(repo: Repo, closing: Session, intent: RetireIntent): Promise<Retired> {
+  const { operation, contents } = intent.plan;
+  await unregisterWorktree(repo, closing, keptAdminDir(repo.here.commonDir, closing));
+  const whyKept = contents.tip ? await deleteBranch(repo, closing, contents.tip) : undefined;
+  return repo.store.write(async (tx) => {
+    const released_claims = await claimsOf(tx, closing.session_id);
+    await deleteClaimsOf(tx, closing.session_id);
+    await insertTrashEntry(tx, closing.session_id, {
+      ...contents,
+      claims: released_claims.map(({ resource, kind, mode }) => ({ resource, kind, mode })),
+    });
+    await endIntent(tx, intent, operation === "discard" ? "session.discarded" : "session.closed", {
+      operation,
+      head: contents.tip,
+    });
+    const claim_set_generation = closing.claim_set_generation + Math.sign(released_claims.length);
+    return {
+      session: await transition(tx, closing, "finish-retire", {
+        terminal_operation: operation,
+        claim_count: 0,
+        claim_set_generation,
+      }),
+      worktree_removed: contents.has_files,
+      branch_removed: contents.tip !== null && whyKept === undefined,
+      released_claims,
+      kept: keptPaths(contents),
+      warnings: whyKept ? [`The branch ${closing.branch} was kept, because ${whyKept}`] : [],
+    };
+  });
+}
+
+/** Returns why the branch has to stay, if it does. */
+async function deleteBranch(repo: Repo, session: Session, tip: string): Promise<string | undefined> {
+  const scope = inRepository(repo);
+  const name = HEADS + session.branch;
+  const dependant = await openSessionBy(repo.store, "target", session.branch);
+  if (dependant) return `it is the target of ${dependant.branch}`;
+  if ((await gitDirsOnBranch(scope, repo.here.commonDir, session.branch)).length > 0)
+    return "another worktree has it checked out";
+  try {
+    await updateRefs(scope, "hedgerow: retire", [{ name, from: tip, to: null }]);
+    return undefined;
+  } catch (error) {
+    const now = await resolveCommit(scope, name);
+    if (now === undefined) return undefined;
+    return now === tip ? asRefusal(error).message : "it got a new commit meanwhile";
+  }
+}
+
+export async function resumeRetire(repo: Repo, session: Session, intent: RetireIntent): Promise<void> {
+  const { commonDir } = repo.here;
+  const pastReturn = intent.plan.contents.has_files
+    ? entryAt(keptWorktree(session))
+    : !observePresence(commonDir, session).adminDir;
+  if (!pastReturn) return undoRetire(repo, session, intent, "INTERRUPTED");
+  await finishRetire(repo, session, intent);
+  repo.detach(commonDir, ["trash", "slim", session.session_id]);
+}

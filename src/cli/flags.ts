@@ -1,0 +1,75 @@
+import { parseArgs } from "node:util";
+import type { Command } from "../contract/command.ts";
+import { describeFields, type FieldInfo } from "../contract/input.ts";
+import { Refusal } from "../contract/refusal.ts";
+import { didYouMean } from "../contract/wording.ts";
+
+type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
+type OptionToken = Extract<Token, { kind: "option" }>;
+type Input = Record<string, unknown>;
+
+/** Turns a command's own arguments into its input. The command's schema judges the values. */
+export function readFlags(command: Command, args: string[]): Input {
+  const fields = describeFields(command.input);
+  const byFlag = new Map(
+    fields.flatMap((info) => [info.flag, info.alias].flatMap((name) => (name ? [[name, info] as const] : []))),
+  );
+  const followers = fields.flatMap(({ pair }) => pair?.[1] ?? []);
+  const known = [...byFlag.keys(), ...followers].map((name) => `--${name}`);
+  const options = Object.fromEntries([
+    ...followers.map((name) => [name, { type: "string" }]),
+    ...[...byFlag].map(([name, { type, short }]) => [
+      name,
+      { type: type === "boolean" ? "boolean" : "string", ...(short && { short }) },
+    ]),
+  ]);
+  const tokens = parseArgs({ args, options, strict: false, tokens: true }).tokens.reverse();
+
+  const input: Input = {};
+  const valueGiven = (token: OptionToken): string => {
+    if (token.value !== undefined && (token.inlineValue || !known.includes(token.value))) return token.value;
+    throw new Refusal("MISSING_ARGUMENT", `${token.rawName} needs a value`);
+  };
+  for (let token = tokens.pop(); token; token = tokens.pop()) {
+    if (token.kind === "option-terminator") continue;
+    const info =
+      token.kind === "positional" ? fields.find(({ field }) => field === command.positional) : byFlag.get(token.name);
+    if (token.kind === "positional") {
+      if (!info) throw new Refusal("INVALID_ARGUMENT", `Unexpected argument "${token.value}"`);
+      assign(input, info, token.value);
+    } else if (!info) {
+      const problem = followers.includes(token.name)
+        ? `${token.rawName} must directly follow the resource that it is for`
+        : `Unknown option ${token.rawName}${didYouMean(token.rawName, known)}`;
+      throw new Refusal("INVALID_ARGUMENT", problem, { details: { argument: token.rawName } });
+    } else if (info.pair) {
+      const [first, second] = info.pair;
+      const [value, follower] = [valueGiven(token), tokens.pop()];
+      if (follower?.kind !== "option" || follower.name !== second)
+        throw new Refusal(
+          "MISSING_ARGUMENT",
+          `${token.rawName} ${value} must be directly followed by its own --${second}`,
+        );
+      assign(input, info, { [first]: value, [second]: valueGiven(follower) });
+    } else if (info.type !== "boolean") {
+      assign(input, info, valueGiven(token));
+    } else {
+      if (token.value !== undefined) throw new Refusal("INVALID_ARGUMENT", `${token.rawName} takes no value`);
+      input[info.field] = true;
+    }
+  }
+  return input;
+}
+
+function assign(input: Input, { field, flag, type }: FieldInfo, value: unknown): void {
+  if (type === "array") {
+    input[field] ??= [];
+    (input[field] as unknown[]).push(value);
+  } else if (field in input) {
+    throw new Refusal("INVALID_ARGUMENT", `The ${flag.replaceAll("-", " ")} was given twice`, {
+      details: { argument: field },
+    });
+  } else {
+    input[field] = type === "number" && /^-?\d+(\.\d+)?$/.test(String(value)) ? Number(value) : value;
+  }
+}

@@ -1,0 +1,64 @@
+import { version } from "../../package.json" with { type: "json" };
+import { type CommandName, loadCommand } from "../commands/catalog.ts";
+import { execute } from "../commands/execute.ts";
+import { EXIT, exitStatusOf } from "../contract/codes.ts";
+import type { Command } from "../contract/command.ts";
+import { at, type Context } from "../contract/context.ts";
+import { CONTRACT_ID } from "../contract/envelope.ts";
+import { asRefusal } from "../contract/refusal.ts";
+import { line } from "../contract/view.ts";
+import { readFlags } from "./flags.ts";
+import { type Invocation, isGroup, splitInvocation, unknownCommand, wantsJson } from "./invocation.ts";
+import { jsonOutput, type Output, textOutput } from "./output.ts";
+import { processContext } from "./process-context.ts";
+
+async function main(argv: string[]): Promise<number> {
+  const output = wantsJson(argv) && argv[0] !== "__complete" ? jsonOutput : textOutput();
+  const ctx = processContext(output.progress);
+  let name: CommandName | undefined;
+  let command: Command | undefined;
+  try {
+    if (argv[0] === "__complete") {
+      const offers = await (await import("./complete.ts")).complete(ctx, argv.slice(1));
+      await output.result("", {}, () => offers.map((offer) => line(offer)));
+      return EXIT.done;
+    }
+    const call = splitInvocation(argv, ctx.cwd);
+    name = call.name;
+    command = name && (await loadCommand(name));
+    if (name && command && !call.help && !call.version) await run(at(ctx, call.cwd), name, command, call.args, output);
+    else await describe(call, output);
+    return EXIT.done;
+  } catch (error) {
+    const refusal = asRefusal(error);
+    await output.refusal(name ?? "", refusal, command);
+    return exitStatusOf(refusal.code);
+  }
+}
+
+async function run(ctx: Context, name: CommandName, command: Command, args: string[], output: Output): Promise<void> {
+  let input: Record<string, unknown> | undefined = readFlags(command, args);
+  for (let following = false; input; following = true) {
+    const result: object | undefined = await execute(ctx, command, input).catch((error) => {
+      // Ctrl-C is how following ends.
+      if (!(following && ctx.signal.aborted)) throw error;
+      return undefined;
+    });
+    if (!result) return;
+    await output.result(name, result, () => command.view(result));
+    input = command.resume?.(input, result);
+  }
+}
+
+async function describe(call: Invocation, output: Output): Promise<void> {
+  if (call.version) return output.result("version", { version, contract_id: CONTRACT_ID }, () => [line(version)]);
+  const [group, verb] = call.words;
+  const isBare = group === undefined && call.args.length === 0;
+  const namesGroup = group === undefined || (verb === undefined && isGroup(group));
+  if (!call.name && !isBare && !(call.help && namesGroup)) throw unknownCommand(call);
+  const { commandHelp, overview } = await import("./help.ts");
+  const { result, view } = await (call.name ? commandHelp(call.name) : overview(group, call.args.includes("--all")));
+  return output.result(call.name ?? "help", result, () => view);
+}
+
+void main(process.argv.slice(2)).then((status) => process.exit(status));

@@ -1,0 +1,55 @@
+import * as v from "valibot";
+import { version } from "../../package.json" with { type: "json" };
+import { CLAIM_RULES_VERSION, COMPATIBLE, MODES, OPERATION_POLICY } from "../claims/modes.ts";
+import { CODES } from "../contract/codes.ts";
+import { type Command, defineCommand, type ListedCommand } from "../contract/command.ts";
+import { Config } from "../contract/config.ts";
+import { CONTRACT_ID } from "../contract/envelope.ts";
+import { Strings } from "../contract/fields.ts";
+import { LIMITS } from "../contract/limits.ts";
+import { fields, note } from "../contract/view.ts";
+import { SESSION_STATES } from "../ownership/session.ts";
+import { LIFECYCLE_RULES, TRANSITIONS } from "../sessions/lifecycle.ts";
+import { CommandDescription, describeCommand, jsonSchemaOf } from "./shared/describe.ts";
+
+const Table = v.record(v.string(), v.unknown());
+
+/** The catalog lists this command, so it hands in its own contents instead of being imported. */
+export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>): Command =>
+  defineCommand({
+    summary: "Describe every command, code, rule and limit, for programs",
+    effect: "read",
+    input: {},
+    result: v.object({
+      contract_id: v.string(),
+      package_version: v.string(),
+      commands: v.array(CommandDescription),
+      codes: v.record(v.string(), v.object({ exit: v.number(), meaning: v.string() })),
+      claim_rules_version: v.number(),
+      claim_modes: Strings,
+      claim_matrix: Table,
+      operation_policy: Table,
+      lifecycles: Table,
+      limits: v.record(v.string(), v.number()),
+      config_schema: Table,
+    }),
+    codes: [],
+    run: async () => ({
+      contract_id: CONTRACT_ID,
+      package_version: version,
+      commands: (await listCommands()).map(({ name, aliases, command }) => describeCommand(name, aliases, command)),
+      codes: Object.fromEntries(Object.entries(CODES).map(([code, [exit, meaning]]) => [code, { exit, meaning }])),
+      claim_rules_version: CLAIM_RULES_VERSION,
+      claim_modes: [...MODES],
+      claim_matrix: COMPATIBLE,
+      operation_policy: OPERATION_POLICY,
+      lifecycles: { session: { states: SESSION_STATES, transitions: TRANSITIONS, retirement: LIFECYCLE_RULES } },
+      limits: LIMITS,
+      config_schema: jsonSchemaOf(Config),
+    }),
+    view: ({ contract_id, package_version, commands, limits }) => [
+      fields({ contract: contract_id, version: package_version, commands: commands.length }),
+      { columns: ["limit", "value"], rows: Object.entries(limits) },
+      note("With --json: each command's schemas and codes, the claim rules and the lifecycles."),
+    ],
+  });

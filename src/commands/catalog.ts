@@ -1,0 +1,95 @@
+import type { Command, ListedCommand } from "../contract/command.ts";
+
+export type Section = "Sessions" | "Claims" | "Changes" | "Upkeep" | "Discovery";
+
+export interface CatalogEntry {
+  section: Section;
+  aliases?: readonly string[];
+  /** Listed by plain `hedgerow --help`. */
+  everyday?: boolean;
+  load(): Promise<{ command: Command }>;
+}
+
+/** Every command, by name. One is loaded only when it runs. */
+export const CATALOG = {
+  "session create": { section: "Sessions", everyday: true, load: () => import("./session/create.ts") },
+  status: { section: "Sessions", everyday: true, load: () => import("./status.ts") },
+  "session id": { section: "Sessions", load: () => import("./session/id.ts") },
+  "session show": { section: "Sessions", load: () => import("./session/show.ts") },
+  "session list": { section: "Sessions", load: () => import("./session/list.ts") },
+  "session inspect": { section: "Sessions", load: () => import("./session/inspect.ts") },
+  "session close": { section: "Sessions", everyday: true, load: () => import("./session/close.ts") },
+  "session discard": { section: "Sessions", everyday: true, load: () => import("./session/discard.ts") },
+  "session restore": { section: "Sessions", everyday: true, load: () => import("./session/restore.ts") },
+  log: { section: "Sessions", load: () => import("./log.ts") },
+
+  "session claim": {
+    section: "Claims",
+    everyday: true,
+    aliases: ["resource claim"],
+    load: () => import("./claims/claim.ts"),
+  },
+  "session claims": { section: "Claims", aliases: ["resource list"], load: () => import("./claims/list.ts") },
+  "session transition": {
+    section: "Claims",
+    aliases: ["resource transition"],
+    load: () => import("./claims/transition.ts"),
+  },
+  "session mutate": { section: "Claims", aliases: ["resource mutate"], load: () => import("./claims/mutate.ts") },
+  "session update": { section: "Claims", aliases: ["resource update"], load: () => import("./claims/update.ts") },
+  "session release": { section: "Claims", aliases: ["resource release"], load: () => import("./claims/release.ts") },
+  guard: { section: "Claims", load: () => import("./claims/guard.ts") },
+  authorize: { section: "Claims", load: () => import("./claims/authorize.ts") },
+
+  checkpoint: { section: "Changes", load: () => import("./changes/checkpoint.ts") },
+  "evidence snapshot": { section: "Changes", load: () => import("./changes/snapshot.ts") },
+  diff: { section: "Changes", load: () => import("./changes/diff.ts") },
+  commit: { section: "Changes", everyday: true, load: () => import("./changes/commit.ts") },
+  push: { section: "Changes", everyday: true, load: () => import("./changes/push.ts") },
+
+  gc: { section: "Upkeep", load: () => import("./gc.ts") },
+  "trash list": { section: "Upkeep", load: () => import("./trash/list.ts") },
+  "trash slim": { section: "Upkeep", load: () => import("./trash/slim.ts") },
+  "trash purge": { section: "Upkeep", load: () => import("./trash/purge.ts") },
+  doctor: { section: "Upkeep", everyday: true, load: () => import("./doctor.ts") },
+  migrate: { section: "Upkeep", load: () => import("./migrate.ts") },
+
+  capabilities: {
+    section: "Discovery",
+    load: async (): Promise<{ command: Command }> => ({
+      command: (await import("./capabilities.ts")).capabilitiesCommand(listCommands),
+    }),
+  },
+  completion: { section: "Discovery", load: () => import("./completion.ts") },
+} satisfies Record<string, CatalogEntry>;
+
+export type CommandName = keyof typeof CATALOG;
+
+export const COMMAND_NAMES = Object.keys(CATALOG) as CommandName[];
+
+export function entryOf(name: CommandName): CatalogEntry {
+  return CATALOG[name];
+}
+
+/** Every name and alias, with the command that it stands for. */
+export function spellings(): Map<string, CommandName> {
+  return new Map(
+    COMMAND_NAMES.flatMap((name) =>
+      [name, ...(entryOf(name).aliases ?? [])].map((spelling) => [spelling, name] as const),
+    ),
+  );
+}
+
+export async function loadCommand(name: CommandName): Promise<Command> {
+  return (await entryOf(name).load()).command;
+}
+
+export function listCommands(): Promise<ListedCommand[]> {
+  return Promise.all(
+    COMMAND_NAMES.map(async (name) => ({
+      name,
+      aliases: entryOf(name).aliases ?? [],
+      command: await loadCommand(name),
+    })),
+  );
+}

@@ -1,0 +1,20 @@
+import type { Command } from "../contract/command.ts";
+import type { Context } from "../contract/context.ts";
+import { parseInput } from "../contract/input.ts";
+import { asRefusal } from "../contract/refusal.ts";
+
+/** Runs a command for any face. Whatever goes wrong is thrown as a `Refusal`. */
+export async function execute(ctx: Context, command: Command, input: unknown): Promise<object> {
+  try {
+    return await command.run(ctx, parseInput(command.input, input));
+  } catch (error) {
+    const refusal = asRefusal(error);
+    // Asking every time would cost each command a call, and an old Git shows itself by failing.
+    if (refusal.code === "GIT_COMMAND_FAILED") {
+      const { requireGitVersion } = await import("../git/version.ts");
+      const verdict = await requireGitVersion(ctx).catch(asRefusal);
+      if (typeof verdict !== "string" && verdict.code === "GIT_TOO_OLD") throw verdict;
+    }
+    throw refusal;
+  }
+}

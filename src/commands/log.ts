@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as v from "valibot";
+import { defineCommand } from "../contract/command.ts";
+import { flag, paged, text, wholeNumber } from "../contract/fields.ts";
+import { LIMITS } from "../contract/limits.ts";
+import { toned } from "../contract/view.ts";
+import { shortSha, some } from "../contract/wording.ts";
+import { namedSession } from "../ownership/select.ts";
+import { LogEvent, readEvents } from "../store/events.ts";
+import { withRepo, withStore } from "./shared/repository.ts";
+
+const POLL_MS = 100;
+
+export const command = defineCommand({
+  summary: "Show the event log: who did what, and when",
+  effect: "read",
+  input: {
+    session: text("session", "Only this session's events"),
+    limit: wholeNumber(1, `How many to show. Default: the latest ${LIMITS.listed_events}`),
+    after: wholeNumber(0, "Read forward from this event id", "id"),
+    follow: flag("Keep printing new events. With --json, each batch is one document on a line of its own", {
+      short: "f",
+    }),
+  },
+  result: v.object({ events: v.array(LogEvent), ...paged }),
+  codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND"],
+  run: (ctx, { after, limit = LIMITS.listed_events, ...input }) =>
+    withRepo(ctx, async ({ store, here }) => {
+      const sessionId = input.session === undefined ? undefined : (await namedSession(store, input.session)).session_id;
+      for (;;) {
+        // Opened afresh each time, since the store may only come into being while this waits.
+        const { events, total } = await withStore(ctx, here, false, (repo) =>
+          repo.store.read((reader) => readEvents(reader, { sessionId, after, limit })),
+        );
+        if (events.length > 0 || !input.follow || after === undefined)
+          return { events, total, truncated: events.length < total };
+        await sleep(POLL_MS, undefined, { signal: ctx.signal });
+      }
+    }),
+  resume: (input, { events }) =>
+    input.follow ? { ...input, after: events.at(-1)?.event_id ?? input.after ?? 0 } : undefined,
+  view: ({ events }) => [
+    {
+      rows: events.map((event) => [
+        toned("dim", `${event.at.slice(0, 19)}Z`),
+        event.branch,
+        event.kind,
+        toned("dim", event.actor),
+        gist(event),
+      ]),
+    },
+  ],
+});
+
+function gist({ data }: LogEvent): string {
+  const claims = Array.isArray(data.claims)
+    ? some(data.claims.map(({ resource }: { resource: string }) => resource))
+    : undefined;
+  const commit = data.commit_sha ?? data.source_sha ?? data.head;
+  return [typeof commit === "string" && shortSha(commit), claims, data.worktree, data.code, data.reason, data.outcome]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,51 @@
+import type { Context } from "../../contract/context.ts";
+import { asRefusal } from "../../contract/refusal.ts";
+import { type Location, locate } from "../../git/locate.ts";
+import { resumeIfInterrupted } from "../../ownership/locks.ts";
+import { type Repo, statePath } from "../../ownership/repo.ts";
+import { selectSession } from "../../ownership/select.ts";
+import type { Session } from "../../ownership/session.ts";
+import { listIntents } from "../../store/intents.ts";
+import { type OpenedStore, openStore } from "../../store/open.ts";
+import { loadSqlite } from "../../store/sqlite.ts";
+
+export type Work<T> = (repo: Repo, opened: OpenedStore) => Promise<T>;
+
+const resume: Repo["resume"] = async (...args) => (await import("./resume.ts")).resume(...args);
+
+/** Opens the store of a repository that is already located. Only `create` brings one into being. */
+export async function withStore<T>(ctx: Context, here: Location, create: boolean, work: Work<T>): Promise<T> {
+  const opened = await openStore(ctx, statePath(here.commonDir), create);
+  try {
+    return await work({ ...ctx, here, store: opened.store, resume }, opened);
+  } finally {
+    opened.store.close();
+  }
+}
+
+/** For the commands that must change nothing, or that report interrupted work themselves. */
+export async function withRepoAsItIs<T>(ctx: Context, work: Work<T>): Promise<T> {
+  const [here] = await Promise.all([locate(ctx), Promise.resolve().then(loadSqlite)]);
+  return withStore(ctx, here, false, work);
+}
+
+/** Opens the repository, first finishing or undoing whatever a dead process left half done. */
+export function withRepo<T>(ctx: Context, work: Work<T>): Promise<T> {
+  return withRepoAsItIs(ctx, async (repo, opened) => {
+    for (const { session_id, kind } of await listIntents(repo.store)) {
+      // One session's trouble must not stop the others' commands. `doctor` reports it.
+      await resumeIfInterrupted(repo, session_id).catch((error) =>
+        ctx.progress(`Could not resume an interrupted ${kind}: ${asRefusal(error).message}`),
+      );
+    }
+    return work(repo, opened);
+  });
+}
+
+export function withSession<T>(
+  ctx: Context,
+  selector: string | undefined,
+  work: (repo: Repo, session: Session) => Promise<T>,
+): Promise<T> {
+  return withRepo(ctx, async (repo) => work(repo, await selectSession(repo, selector)));
+}

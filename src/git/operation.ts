@@ -1,6 +1,6 @@
 import path from "node:path";
-import { entryAt } from "../host/files.ts";
-import { resolveCommit } from "./refs.ts";
+import { entryAt, readText, replaceFile } from "../host/files.ts";
+import { HEADS, resolveCommit } from "./refs.ts";
 import type { GitScope } from "./run.ts";
 
 export type GitOperation = "rebase" | "am" | "merge" | "cherry-pick" | "revert" | "bisect";
@@ -24,6 +24,15 @@ export async function operationInProgress(scope: GitScope, gitDir: string): Prom
   // Under reftable these two markers are refs, not files.
   if (await resolveCommit({ ...scope, gitDir }, "CHERRY_PICK_HEAD")) return "cherry-pick";
   return (await resolveCommit({ ...scope, gitDir }, "REVERT_HEAD")) ? "revert" : undefined;
+}
+
+/** A stopped rebase or bisect returns to a branch by name, and a rebase resets that branch, whoever has it by then. */
+export function renameBranchOfOperation(gitDir: string, from: string, to: string): void {
+  const prefixes = { "rebase-merge/head-name": HEADS, "rebase-apply/head-name": HEADS, BISECT_START: "" };
+  for (const [name, prefix] of Object.entries(prefixes)) {
+    const file = path.join(gitDir, name);
+    if (readText(file)?.trim() === prefix + from) replaceFile(file, `${prefix}${to}\n`);
+  }
 }
 
 export function howToEnd(operation: GitOperation): string {

@@ -7,6 +7,9 @@ import { type GitScope, git, gitText } from "./run.ts";
 // A linked worktree and its admin folder name each other in two small files (gitrepository-layout(5)).
 // They are read directly, because `git worktree list` fails beside a writer and on one torn folder.
 
+/** The reason on Hedgerow's own worktree locks. */
+const HOLD = "Hedgerow is moving this worktree";
+
 export function adminDirOf(commonDir: string, name: string): string {
   return path.join(commonDir, "worktrees", name);
 }
@@ -29,12 +32,20 @@ export function registeredWorktree(adminDir: string): string | undefined {
   return target ? path.dirname(path.resolve(adminDir, target)) : undefined;
 }
 
+/** The linked worktree of this repository that a path lies inside, if any. */
+export function enclosingWorktree(commonDir: string, file: string): string | undefined {
+  const folder = path.dirname(file);
+  if (folder === file) return undefined;
+  const link = linkedGitDir(folder);
+  return link && link === adminDirOf(commonDir, path.basename(link)) ? folder : enclosingWorktree(commonDir, folder);
+}
+
 /** The files without which Git cannot use an admin folder. */
 export function missingAdminFiles(adminDir: string): string[] {
   return ["HEAD", "commondir", "gitdir"].filter((file) => !entryAt(path.join(adminDir, file))?.size);
 }
 
-export function linkWorktree(adminDir: string, worktree: string): void {
+function linkWorktree(adminDir: string, worktree: string): void {
   replaceFile(path.join(adminDir, "gitdir"), `${path.join(worktree, ".git")}\n`);
   if (linkedGitDir(worktree) !== adminDir) fs.writeFileSync(path.join(worktree, ".git"), `gitdir: ${adminDir}\n`);
 }
@@ -69,12 +80,35 @@ export async function addEmptyWorktree(
   on: { branch: string } | { commit: string },
 ): Promise<void> {
   const place = "branch" in on ? ["--force", "--", folder, on.branch] : ["--detach", "--", folder, on.commit];
-  await git(scope, ["worktree", "add", "--quiet", "--no-checkout", "--lock", ...place], {
+  await git(scope, ["worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", HOLD, ...place], {
     config: { "core.hooksPath": "/dev/null", "worktree.useRelativePaths": "false" },
   });
 }
 
 export function settleWorktree(adminDir: string, worktree: string): void {
   linkWorktree(adminDir, worktree);
-  remove(path.join(adminDir, "locked"));
+  releaseHold(adminDir);
+}
+
+/** `git worktree prune` deletes an admin folder whose worktree is away, with its index and submodule stores. */
+export function holdAgainstPruning(adminDir: string): void {
+  const file = path.join(adminDir, "locked");
+  if (!entryAt(file)) replaceFile(file, HOLD);
+}
+
+/** A lock of the user's own stays. */
+export function releaseHold(adminDir: string): void {
+  const file = path.join(adminDir, "locked");
+  if (readText(file)?.trim() === HOLD) remove(file);
+}
+
+/** The commits that a worktree's HEAD has been on, oldest first. Git will not walk this log while HEAD names no commit. */
+export function loggedHeads(adminDir: string): { sha: string; leftFor: string }[] {
+  const entries = readText(path.join(adminDir, "logs", "HEAD"))?.matchAll(/^(\w+) (\w+) [^\t\n]*\t?(.*)/gm) ?? [];
+  return [...entries]
+    .flatMap(([, from = "", to = "", message = ""]) => [
+      { sha: from, leftFor: message },
+      { sha: to, leftFor: "" },
+    ])
+    .filter(({ sha }) => /[^0]/.test(sha));
 }

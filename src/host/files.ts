@@ -44,6 +44,21 @@ export function remove(file: string): void {
   else if (entry) ifPresent(() => fs.unlinkSync(file));
 }
 
+/** For a folder of the user's, which may be large and may hold read-only folders, as Go's module cache does. */
+export async function removeTree(folder: string): Promise<void> {
+  const attempt = (): Promise<void> => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await attempt().catch(() => {
+    makeWritable(folder);
+    return attempt();
+  });
+}
+
+function makeWritable(folder: string): void {
+  if (!entryAt(folder)?.isDirectory()) return;
+  ifPresent(() => fs.chmodSync(folder, 0o700));
+  for (const entry of entriesOf(folder)) if (entry.isDirectory()) makeWritable(path.join(folder, entry.name));
+}
+
 export function removeIfEmpty(folder: string): boolean {
   try {
     fs.rmdirSync(folder);

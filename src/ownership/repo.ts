@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Location } from "../git/locate.ts";
 import type { GitScope } from "../git/run.ts";
+import { entryAt } from "../host/files.ts";
 import type { Intent } from "../store/intents.ts";
 import type { Store } from "../store/store.ts";
 import type { Session } from "./session.ts";
@@ -17,6 +18,11 @@ export interface Repo extends GitScope {
 /** A path in Hedgerow's own folder, which all worktrees share. */
 export function statePath(commonDir: string, ...parts: string[]): string {
   return path.join(commonDir, "hedgerow", ...parts);
+}
+
+/** True when the session was made in another repository that still exists, and false when that one only moved here. */
+export function isCopyOf({ here }: Repo, { common_dir }: Session): boolean {
+  return common_dir !== here.commonDir && entryAt(statePath(common_dir, "registry.db")) !== undefined;
 }
 
 /** For Git calls on refs and objects. They keep working when the caller's own worktree goes. */

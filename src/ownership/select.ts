@@ -19,6 +19,14 @@ export function inspectAction({ session_id }: Session): NextAction {
   return { id: "inspect-session", why: "See the session's state", argv: ["session", "inspect", session_id] };
 }
 
+export function previewAction({ session_id }: Session): NextAction {
+  return {
+    id: "preview-discard",
+    why: "See what discarding the session would keep",
+    argv: ["session", "discard", session_id, "--preview"],
+  };
+}
+
 export function restoreAction({ session_id }: Session): NextAction {
   return { id: "restore-session", why: "Bring it back from the trash", argv: ["session", "restore", session_id] };
 }
@@ -76,7 +84,7 @@ export async function namedSession(reader: Reader, selector: string): Promise<Se
   });
 }
 
-export function sessionNotFound(sessionId: string): Refusal {
+function sessionNotFound(sessionId: string): Refusal {
   return new Refusal("SESSION_NOT_FOUND", `No session has the id ${sessionId}`, {
     details: { session_id: sessionId },
     next: [{ ...LIST_SESSIONS, argv: ["session", "list", "--all"] }],

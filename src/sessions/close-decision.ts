@@ -4,7 +4,7 @@ import { type NextAction, REPAIR, Refusal, RUN_DOCTOR } from "../contract/refusa
 import { shortSha, some } from "../contract/wording.ts";
 import { HEAD_CODES, headRefusal, operationRefusal } from "../ownership/guard.ts";
 import { PRESENCE_CODES, PRESENCE_STATES, presenceRefusal } from "../ownership/presence.ts";
-import { inspectAction } from "../ownership/select.ts";
+import { inspectAction, previewAction } from "../ownership/select.ts";
 import { type Session, sessionDetails } from "../ownership/session.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import type { Observation } from "./observe.ts";
@@ -51,7 +51,7 @@ export function decideClose(seen: Observation): CloseDecision {
       lifecycle: "stale-inconsistent",
       close_readiness: "ambiguous",
       blockers,
-      next: fault.next,
+      next: [...fault.next, previewAction(seen.session)],
     };
   }
   if (blockers.length === 0) {
@@ -114,7 +114,7 @@ function physicalStateOf({
   ];
 }
 
-function* workBlockers({ session, worktree, tip, integration, stashes }: Observation): Generator<Refusal> {
+function* workBlockers({ session, worktree, tip, integration, remote, stashes }: Observation): Generator<Refusal> {
   const { session_id, branch, target } = session;
   const { nested = [], changed = [] } = worktree instanceof Refusal ? {} : (worktree ?? {});
   const checkpoint = { id: "checkpoint", why: "See what has changed", argv: ["checkpoint", "--session", session_id] };
@@ -135,6 +135,11 @@ function* workBlockers({ session, worktree, tip, integration, stashes }: Observa
     });
   if (tip && integration?.by === "unproven") {
     const close = ["session", "close", session_id];
+    const fetch = (remote === undefined ? [] : [remote]).map((name) => ({
+      id: "fetch-target",
+      why: "If it was merged on the remote, fetch first",
+      argv: [...close, "--fetch-remote", name, "--fetch-branch", target],
+    }));
     yield new Refusal(
       "RECOVERABLE_COMMITS",
       `${branch} (${shortSha(tip)}) has commits that are not proven to be in ${target}`,
@@ -144,14 +149,10 @@ function* workBlockers({ session, worktree, tip, integration, stashes }: Observa
           keep,
           {
             id: "name-integrated-revision",
-            why: "If it was merged, name that commit",
+            why: `If it was merged, name that commit in place of ${target}`,
             argv: [...close, "--integrated-revision", target],
           },
-          {
-            id: "fetch-target",
-            why: "If it was merged on the remote, fetch first",
-            argv: [...close, "--fetch-remote", "origin", "--fetch-branch", target],
-          },
+          ...fetch,
         ],
       },
     );

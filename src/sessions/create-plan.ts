@@ -14,8 +14,16 @@ import type { Folding, Session } from "../ownership/session.ts";
 import { openBranches, openSessionBy } from "../ownership/session-table.ts";
 import type { Reader } from "../store/store.ts";
 import { findAdopted, forkPoint } from "./adoption.ts";
-import { branchNames, branchTaken, collides, requireSessionBranchName } from "./branch-name.ts";
-import { exactPlace, isPlaceTaken, placeTaken, requireSafePlace, slugOf, uniqueName } from "./placement.ts";
+import { branchNames, requireFreeName, requireSessionBranchName } from "./branch-name.ts";
+import {
+  exactPlace,
+  isPlaceTaken,
+  placeTaken,
+  requireOutsideWorktrees,
+  requireSafePlace,
+  slugOf,
+  uniqueName,
+} from "./placement.ts";
 import { findBase, findTarget, ORIGIN_HEAD } from "./starting-point.ts";
 
 export interface CreateInput {
@@ -40,6 +48,8 @@ export interface CreatePlan {
   head: string;
   /** The caller named the worktree's path. */
   exact: boolean;
+  /** The same command without its branch and place, for a refusal to build on. */
+  retry: string[];
 }
 
 export async function planCreate(repo: Repo, input: CreateInput): Promise<CreatePlan> {
@@ -60,8 +70,9 @@ export async function planCreate(repo: Repo, input: CreateInput): Promise<Create
       next: [CREATE_SESSION],
     });
   }
-  const rival = adopted ? undefined : branchNames(refs).find((existing) => collides(existing, branch));
-  if (rival) throw branchTaken(branch, rival, await openSessionBy(repo.store, "branch", rival), ["session", "create"]);
+  const retry = retryOf(input);
+  if (!adopted) await requireFreeName(repo.store, branch, branchNames(refs), retry);
+  if (adopted?.existing) requireOutsideWorktrees(repo, adopted.existing.worktree);
 
   const place = adopted?.existing
     ? placeOfExisting(layout, adopted.existing.worktree)
@@ -95,7 +106,14 @@ export async function planCreate(repo: Repo, input: CreateInput): Promise<Create
     makes: { branch: !adopted, worktree: !adopted?.existing },
     head: adopted?.tip ?? base_revision,
     exact: input.worktree !== undefined,
+    retry,
   };
+}
+
+function retryOf({ label, base, target, mode, fetch, claims = [] }: CreateInput): string[] {
+  const valued = [...Object.entries({ label, base, target, mode }), ...claims.map((claim) => ["claim", claim])];
+  const flags = valued.flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
+  return ["session", "create", ...flags, ...(fetch ? ["--fetch"] : [])];
 }
 
 type Place = Pick<Session, "worktree" | "worktree_root">;
@@ -127,21 +145,22 @@ function foldingOf({ here }: Repo, settings: Settings): Folding {
 }
 
 /** The last checks, under the store's write lock. Returns the session with its final place. */
-export async function reservePlace(reader: Reader, { session, makes, exact }: CreatePlan): Promise<Session> {
+export async function reservePlace(reader: Reader, plan: CreatePlan): Promise<Session> {
+  const { session, makes, exact, retry } = plan;
   const { branch, worktree } = session;
   const branches = await openBranches(reader);
   enforceLimit("open_sessions", branches.length + 1);
-  const rival = branches.find((existing) => collides(existing, branch));
-  if (rival) throw branchTaken(branch, rival, await openSessionBy(reader, "branch", rival), ["session", "create"]);
+  await requireFreeName(reader, branch, branches, retry);
 
-  const retry = ["session", "create", "--branch", branch];
+  const taken = (place: string): Refusal =>
+    placeTaken(place, plan.layout.worktreeRoot, [...retry, "--branch", branch, ...(makes.branch ? [] : ["--adopt"])]);
   const neighbour = await openSessionBy(reader, "worktree", worktree);
   if (!makes.worktree) {
-    if (neighbour || (await openSessionBy(reader, "admin_name", session.admin_name))) throw placeTaken(worktree, retry);
+    if (neighbour || (await openSessionBy(reader, "admin_name", session.admin_name))) throw taken(worktree);
     return session;
   }
   // "fix/a" and "fix-a" have one slug.
   const place = neighbour && !exact ? `${worktree}-${session.session_id.slice(-4)}` : worktree;
-  if (await isPlaceTaken(reader, place)) throw placeTaken(place, retry);
+  if (await isPlaceTaken(reader, place)) throw taken(place);
   return { ...session, worktree: place };
 }

@@ -2,6 +2,7 @@ import path from "node:path";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
+import { gitDirsOnBranch } from "../git/worktrees.ts";
 import { entriesOf, entryAt, move, remove } from "../host/files.ts";
 import { linksToSession, observePresence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
@@ -37,7 +38,10 @@ export async function undoCreate(repo: Repo, session: Session, intent: CreateInt
     for (const folder of [doomed, keptAdminDir(commonDir, session)]) remove(folder);
   }
   const name = HEADS + session.branch;
-  if (makes.branch && (await resolveCommit(inRepository(repo), name)) === head)
+  const isUnused = async (): Promise<boolean> =>
+    (await resolveCommit(inRepository(repo), name)) === head &&
+    (await gitDirsOnBranch(inRepository(repo), commonDir, session.branch)).length === 0;
+  if (makes.branch && (await isUnused()))
     await updateRefs(inRepository(repo), "hedgerow: undo create", [{ name, from: head, to: null }]);
   await repo.store.write(async (tx) => {
     await endIntent(tx, intent, "create.undone", { branch: session.branch, reason });

@@ -7,6 +7,7 @@ import { gitLines } from "../git/run.ts";
 import { isInterrupted, resumeIfInterrupted } from "../ownership/locks.ts";
 import { observePresence } from "../ownership/presence.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
+import { previewAction } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { openSessions, sessionById } from "../ownership/session-table.ts";
 import { closeSession } from "./close.ts";
@@ -63,16 +64,16 @@ export async function collectGarbage(repo: Repo, { apply = false, merged = false
         code: first.code,
         codes: blockers.map(({ code }) => code),
         message: first.message,
-        recovery_hints: hintsFor(found.reason, first),
+        recovery_hints: hintsFor(session, found.reason, first),
       });
     else if (apply) result.cleaned.push(candidate);
   }
   return result;
 }
 
-function hintsFor(reason: Candidate["reason"], blocker: Refusal): NextAction[] {
+function hintsFor(session: Session, reason: Candidate["reason"], blocker: Refusal): NextAction[] {
   const checkOut = { id: "repair", why: "Reattach the worktree, or check it out again", argv: ["doctor", "--fix"] };
-  if (reason === "worktree-gone") return [checkOut];
+  if (reason === "worktree-gone") return [checkOut, previewAction(session)];
   return blocker.next.length > 0 ? blocker.next : [RUN_DOCTOR];
 }
 
@@ -97,30 +98,13 @@ async function assess(
 
 /** A fresh session is trivially integrated, and so is one that only followed its target. Neither is finished. */
 async function madeCommits(repo: Repo, { branch, base_revision }: Session): Promise<boolean> {
-  const read = (...revisions: string[]): Promise<string[]> =>
-    gitLines(inRepository(repo), [
-      "log",
-      "--no-show-signature",
-      "--format=%gs",
-      "--ignore-missing",
-      ...revisions,
-      "--",
-    ]);
-  const moves = await read("--walk-reflogs", HEADS + branch);
-  if (moves.length === 0)
-    return (
-      (
-        await gitLines(inRepository(repo), [
-          "rev-list",
-          "-1",
-          "--ignore-missing",
-          HEADS + branch,
-          `^${base_revision}`,
-          "--",
-        ])
-      ).length > 0
-    );
-  return moves.some((move) => /^(commit|cherry-pick|revert|am)\b|Merge made/.test(move));
+  const log = (...args: string[]): Promise<string[]> =>
+    gitLines(inRepository(repo), ["log", "--no-show-signature", "--ignore-missing", ...args, "--"]);
+  const moves = await log("--format=%gs", "--walk-reflogs", HEADS + branch);
+  if (moves.some((move) => /^(commit|cherry-pick|revert|am)\b|Merge made/.test(move))) return true;
+  // A restore starts the branch's reflog afresh.
+  const knowsAllMoves = moves.length > 0 && !moves.includes("hedgerow: restore");
+  return !knowsAllMoves && (await log("--format=%H", "-1", HEADS + branch, `^${base_revision}`)).length > 0;
 }
 
 async function clean(repo: Repo, { session_id, state }: Session): Promise<void> {

@@ -2,6 +2,7 @@ import path from "node:path";
 import { GITLINK_MODE, type IndexEntry, readUnwatchedEntries } from "../git/index-file.ts";
 import { gitText } from "../git/run.ts";
 import { readStatus, type Status } from "../git/status.ts";
+import { adminDirOf, linkedGitDir } from "../git/worktrees.ts";
 import { entriesOf, entryAt } from "../host/files.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { isDisposable } from "./disposable.ts";
@@ -51,6 +52,9 @@ export async function findNestedWork(
 }
 
 async function workIn(folder: Repo, disposable: readonly string[]): Promise<NestedWork[]> {
+  const link = linkedGitDir(folder.cwd);
+  if (link && link === adminDirOf(folder.here.commonDir, path.basename(link)) && entryAt(link))
+    return [{ path: ".", holds: "another worktree of this repository" }];
   // Named outright, so that a broken .git does not make Git answer for the worktree around it.
   const scope = { ...folder, gitDir: path.join(folder.cwd, ".git") };
   const [status, index, unpushed] = await Promise.all([

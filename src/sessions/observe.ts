@@ -6,6 +6,7 @@ import { type GitOperation, operationInProgress } from "../git/operation.ts";
 import { sortedPaths } from "../git/records.ts";
 import { HEADS, listRefs } from "../git/refs.ts";
 import { gitLines } from "../git/run.ts";
+import { readSettings, subsections } from "../git/settings.ts";
 import { readStatus } from "../git/status.ts";
 import { entryAt } from "../host/files.ts";
 import { type RunningProcess, strangersIn } from "../host/processes.ts";
@@ -35,6 +36,8 @@ export interface Observation {
   worktree: WorktreeFacts | Refusal | undefined;
   operation: GitOperation | undefined;
   locked: boolean;
+  /** Where an unproven branch may have been merged. */
+  remote: string | undefined;
   stashes: string[];
   processes: RunningProcess[];
   disposable: readonly string[];
@@ -92,14 +95,21 @@ async function observeBranch(
   scope: Repo,
   session: Session,
   options: ObserveOptions,
-): Promise<Pick<Observation, "tip" | "integration" | "stashes">> {
+): Promise<Pick<Observation, "tip" | "integration" | "remote" | "stashes">> {
   const refs = await listRefs(scope, [HEADS + session.branch, STASH]);
   const tip = refs.find(({ name }) => name === HEADS + session.branch)?.sha;
   const [integration, stashes] = await Promise.all([
     tip && !options.skipProof ? proveIntegration(scope, session.target, tip, options.integratedRevision) : undefined,
     refs.some(({ name }) => name === STASH) ? stashesOn(scope, session) : [],
   ]);
-  return { tip, integration, stashes };
+  const remote = integration?.by === "unproven" ? await likelyRemote(scope, session.target) : undefined;
+  return { tip, integration, remote, stashes };
+}
+
+async function likelyRemote(scope: Repo, target: string): Promise<string | undefined> {
+  const settings = await readSettings(scope);
+  const remotes = subsections(settings, "remote", "url");
+  return [settings.get(`branch.${target}.remote`), "origin", ...remotes].find((name) => name && remotes.includes(name));
 }
 
 const STASH = "refs/stash";

@@ -80,6 +80,7 @@ async function readWorktree(repo: Repo, session: Session): Promise<Pick<SessionR
   const status = await readStatus(scope, { lenient: true }).catch(() => undefined);
   repo.signal.throwIfAborted();
   if (!status) return { changed_files: null, condition: "unreadable" };
+  if (!status.head && status.branch === session.branch) return { changed_files: null, condition: "branch-missing" };
   const offBranch = status.branch === session.branch ? null : `on ${status.branch ?? "a detached HEAD"}`;
   return {
     changed_files: new Set(status.changes.map(({ path }) => path)).size,

@@ -1,10 +1,12 @@
 import path from "node:path";
 import { GITLINK_MODE, readIndex, withScratchIndex } from "../git/index-file.ts";
+import { clearAbandoned } from "../git/lock-files.ts";
 import { HEADS, listRefs, type RefUpdate, updateRefs } from "../git/refs.ts";
 import { gitLines, gitText } from "../git/run.ts";
-import { missingAdminFiles } from "../git/worktrees.ts";
+import { loggedHeads, missingAdminFiles } from "../git/worktrees.ts";
 import { entriesOf, entryAt, readText } from "../host/files.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
 import type { Observation } from "./observe.ts";
 import { pinPrefix } from "./trash-entry.ts";
 
@@ -20,13 +22,19 @@ export async function pinSession(repo: Repo, seen: Observation, head: string | n
       : undefined;
   const scope = inRepository(repo, adminDir);
   const logged = [...(adminDir && head ? ["HEAD"] : []), ...(tip ? [HEADS + session.branch] : [])];
-  const [visited, index, held] = await Promise.all([
+  const [visited, unwalkable, index, held] = await Promise.all([
     reflogTips(scope, logged),
+    presence.adminDir && !logged.includes("HEAD")
+      ? existingObjects(
+          scope,
+          loggedHeads(presence.adminDir).map(({ sha }) => sha),
+        )
+      : [],
     presence.adminDir && !isPlain ? pinnableIndex(scope, presence.adminDir) : undefined,
     presence.adminDir ? objectsHeldBy(scope, presence.adminDir, seen.operation !== undefined || !isPlain) : [],
   ]);
   const main = tip ?? head;
-  const others = new Set([...visited, ...held, head].filter((sha) => sha !== null && sha !== main));
+  const others = new Set([...visited, ...unwalkable, ...held, head].filter((sha) => sha !== null && sha !== main));
   const pins: [string, string | null | undefined][] = [
     ["head", main],
     ["index", index],
@@ -36,6 +44,16 @@ export async function pinSession(repo: Repo, seen: Observation, head: string | n
     inRepository(repo),
     "hedgerow: keep",
     pins.flatMap(([name, sha]): RefUpdate[] => (sha ? [{ name: pinPrefix(session) + name, to: sha }] : [])),
+  );
+}
+
+/** A Git that was killed while it wrote pins leaves lock files, whose names no intent could know. */
+export function clearPinLocks({ here }: Repo, session: Session): Promise<void> {
+  const folder = path.join(here.commonDir, pinPrefix(session));
+  const locks = entriesOf(folder).filter(({ name }) => name.endsWith(".lock"));
+  return clearAbandoned(
+    locks.map(({ name }) => path.join(folder, name)),
+    [here.commonDir],
   );
 }
 
@@ -82,8 +100,13 @@ async function objectsHeldBy(scope: Repo, adminDir: string, mayBeStopped: boolea
   const mentioned = [...files, path.join(adminDir, "MERGE_HEAD")].flatMap(
     (file) => readText(file)?.match(/\b[0-9a-f]{40,64}\b/g) ?? [],
   );
+  return [...own, ...(await existingObjects(scope, [...STATE_REFS, ...mentioned]))];
+}
+
+async function existingObjects(scope: Repo, names: readonly string[]): Promise<string[]> {
+  if (names.length === 0) return [];
   const found = await gitLines(scope, ["cat-file", "--batch-check=%(objectname)"], {
-    input: `${[...new Set([...STATE_REFS, ...mentioned])].join("\n")}\n`,
+    input: `${[...new Set(names)].join("\n")}\n`,
   });
-  return [...own, ...found.filter((line) => /^[0-9a-f]+$/.test(line))];
+  return found.filter((line) => /^[0-9a-f]+$/.test(line));
 }

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { Refusal } from "../contract/refusal.ts";
-import { linkedGitDir } from "../git/worktrees.ts";
+import { enclosingWorktree } from "../git/worktrees.ts";
 import { entryAt, isWithin, realPath } from "../host/files.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { openSessionBy } from "../ownership/session-table.ts";
 import type { Reader } from "../store/store.ts";
+import { firstFree } from "./branch-name.ts";
 
 export const TRASH_FOLDER = ".hedgerow-trash";
 
@@ -20,7 +21,10 @@ export function uniqueName(name: string, id: string): string {
 }
 
 function invalid(worktree: string, problem: string): Refusal {
-  return new Refusal("INVALID_WORKTREE", `A worktree cannot lie at ${worktree}: ${problem}`, { details: { worktree } });
+  return new Refusal("INVALID_WORKTREE", `A worktree cannot lie at ${worktree}: ${problem}`, {
+    details: { worktree },
+    next: [{ id: "show-root", why: "See where worktrees go", argv: ["status"] }],
+  });
 }
 
 /** Resolves an exact `--worktree`, which lies under the root or directly beside the repository. */
@@ -43,20 +47,27 @@ export function requireSafePlace(repo: Repo, repository: string, worktree: strin
   if (/[\r\n]/.test(worktree)) throw invalid(worktree, "Git cannot record a path with a line break");
   if (isWithin(repository, worktree) || isWithin(commonDir, worktree))
     throw invalid(worktree, "it is inside the repository, where tools would find the main checkout's modules");
-  for (let folder = path.dirname(worktree); folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if (isWithin(commonDir, linkedGitDir(folder) ?? "")) throw invalid(worktree, `it is inside the worktree ${folder}`);
+  requireOutsideWorktrees(repo, worktree);
+  for (let folder = path.dirname(worktree); folder !== path.dirname(folder); folder = path.dirname(folder))
     if (entryAt(folder)?.isFile()) throw invalid(worktree, `${folder} is a file`);
-  }
   if (worktree.split(path.sep).includes(TRASH_FOLDER)) throw invalid(worktree, "it is in the trash");
+}
+
+/** Retiring the outer worktree would carry the inner one, and its trash, away. */
+export function requireOutsideWorktrees(repo: Repo, worktree: string): void {
+  const outer = enclosingWorktree(repo.here.commonDir, worktree);
+  if (outer) throw invalid(worktree, `it is inside the worktree ${outer}`);
 }
 
 export async function isPlaceTaken(reader: Reader, worktree: string): Promise<boolean> {
   return entryAt(worktree) !== undefined || (await openSessionBy(reader, "worktree", worktree)) !== undefined;
 }
 
-export function placeTaken(worktree: string, retry: string[]): Refusal {
+/** `retry` is the command that would succeed with another `--worktree` under `root`. */
+export function placeTaken(worktree: string, root: string, retry: string[]): Refusal {
+  const other = firstFree(path.join(root, path.basename(worktree)), (place) => entryAt(place) !== undefined);
   return new Refusal("WORKTREE_ALREADY_EXISTS", `${worktree} is already in use`, {
     details: { worktree },
-    next: [{ id: "choose-other-place", why: "Use another folder", argv: [...retry, "--worktree", `${worktree}-2`] }],
+    next: [{ id: "choose-other-place", why: "Use another folder", argv: [...retry, "--worktree", other] }],
   });
 }

@@ -70,12 +70,15 @@ function logPaths(scope: GitScope, revisions: readonly string[]): Promise<Logged
   return readLog(scope, ["--diff-merges=first-parent", ...revisions], { lenient: true });
 }
 
+/** Any failure, as on a binary file, counts as a conflict. */
+const PLAIN_DRIVER = "git merge-file -q %A %O %B || exit 1";
+
 /** A driver such as `ours` or `union` makes a merge look empty by dropping the branch's side. */
 async function plainMergeConfig(scope: GitScope): Promise<Record<string, string>> {
   const drivers = ["union", ...subsections(await readSettings(scope), "merge", "driver")];
   return {
     "merge.renormalize": "false",
-    ...Object.fromEntries(drivers.map((name) => [`merge.${name}.driver`, "git merge-file -q %A %O %B"])),
+    ...Object.fromEntries(drivers.map((name) => [`merge.${name}.driver`, PLAIN_DRIVER])),
   };
 }
 

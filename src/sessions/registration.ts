@@ -1,28 +1,26 @@
 import fs from "node:fs";
 import path from "node:path";
 import { addEmptyWorktree, settleWorktree } from "../git/worktrees.ts";
-import { entriesOf, entryAt, move, remove } from "../host/files.ts";
+import { entryAt, move, remove } from "../host/files.ts";
 import { withSharedLock } from "../ownership/locks.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 
 /** Git names an admin folder after its worktree, so each is registered here first, under the name that the session recorded. */
 function stagingFolder(session: Session): string {
-  return path.join(path.dirname(session.worktree), session.admin_name);
+  return path.join(path.dirname(session.worktree), `.hedgerow-${session.admin_name}`, session.admin_name);
 }
 
-/** It holds no more than a `.git` file. Anything else of that name is a stranger's. */
-function removeStaging(session: Session): void {
-  const staging = stagingFolder(session);
-  if (staging === session.worktree || entriesOf(staging).some(({ name }) => name !== ".git")) return;
-  if (!entryAt(path.join(staging, ".git"))?.isDirectory()) remove(staging);
+export function removeStaging(session: Session): void {
+  remove(path.dirname(stagingFolder(session)));
 }
 
-/** Gives a session its admin folder and a worktree with no files. A worktree that is already there keeps its files. */
+/** Gives a session its admin folder and a worktree with no files. Only with `inPlace` may its folder be there already. */
 export function registerWorktree(
   repo: Repo,
   session: Session,
   on: { branch: string } | { commit: string } = session,
+  { inPlace = false } = {},
 ): Promise<void> {
   const staging = stagingFolder(session);
   const adminDir = adminDirOfSession(repo.here.commonDir, session);
@@ -35,8 +33,8 @@ export function registerWorktree(
       staging,
       on,
     );
-    if (entryAt(session.worktree)) removeStaging(session);
-    else fs.renameSync(staging, session.worktree);
+    if (!inPlace) fs.renameSync(staging, session.worktree);
+    removeStaging(session);
     settleWorktree(adminDir, session.worktree);
   });
 }
@@ -46,8 +44,7 @@ export function unregisterWorktree(repo: Repo, session: Session, keepAt: string)
   const adminDir = adminDirOfSession(repo.here.commonDir, session);
   return withSharedLock(repo, "registration", () => {
     removeStaging(session);
-    if (!entryAt(adminDir)) return;
-    remove(keepAt);
-    move(adminDir, keepAt);
+    // Once it is kept, a folder of that name is some newer worktree's.
+    if (entryAt(adminDir) && !entryAt(keepAt)) move(adminDir, keepAt);
   });
 }

@@ -1,16 +1,17 @@
 import path from "node:path";
 import { REPAIR, Refusal } from "../contract/refusal.ts";
-import { HEADS, listRefs } from "../git/refs.ts";
-import { adminDirOf, gitDirsOnBranch } from "../git/worktrees.ts";
+import { HEADS, listRefs, resolveCommit } from "../git/refs.ts";
+import { adminDirOf, gitDirsOnBranch, loggedHeads } from "../git/worktrees.ts";
 import { entryAt, realPath } from "../host/files.ts";
 import { findRenamedWorktree, linksToSession } from "../ownership/presence.ts";
-import { inRepository, type Repo } from "../ownership/repo.ts";
+import { inRepository, isCopyOf, type Repo } from "../ownership/repo.ts";
+import { restoreAction } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { openBranches, openSessionBy } from "../ownership/session-table.ts";
 import type { Reader } from "../store/store.ts";
-import { branchNames, branchTaken, collides, requireSessionBranchName } from "./branch-name.ts";
-import { exactPlace, isPlaceTaken, placeTaken, requireSafePlace, uniqueName } from "./placement.ts";
-import { keptWorktree, type TrashEntry } from "./trash-entry.ts";
+import { branchNames, requireFreeName, requireSessionBranchName } from "./branch-name.ts";
+import { exactPlace, isPlaceTaken, placeTaken, requireSafePlace, slugOf, uniqueName } from "./placement.ts";
+import { keptAdminDir, keptWorktree, type TrashEntry } from "./trash-entry.ts";
 
 export interface RestoreInput {
   branch?: string;
@@ -26,6 +27,8 @@ export interface RestorePlan {
   after: Identity;
   /** Where the branch is put. */
   tip: string;
+  /** The commit that was checked out. */
+  head: string | null;
 }
 
 export async function planRestore(
@@ -35,14 +38,9 @@ export async function planRestore(
   input: RestoreInput,
 ): Promise<RestorePlan> {
   const { commonDir } = repo.here;
-  if (session.common_dir !== commonDir)
-    throw new Refusal(
-      "REPOSITORY_MISMATCH",
-      `The session on ${session.branch} was retired in ${session.repository}; the repository has been moved or copied`,
-      { next: [REPAIR] },
-    );
+  if (session.common_dir !== commonDir) throw retiredElsewhere(repo, session, contents.tip);
   const branch = input.branch === undefined ? session.branch : requireSessionBranchName(input.branch);
-  const tip = contents.tip ?? contents.head ?? session.base_revision;
+  const tip = contents.tip ?? contents.head ?? (await lastCheckedOut(repo, session));
   await requireFreeBranch(repo, session, branch, tip);
 
   const named = input.worktree === undefined ? undefined : realPath(path.resolve(repo.here.folder, input.worktree));
@@ -50,14 +48,19 @@ export async function planRestore(
     ? undefined
     : ([named ?? session.worktree].find((folder) => linksToSession(folder, commonDir, session)) ??
       findRenamedWorktree(commonDir, session));
-  const worktree =
-    survivor ?? (named ? exactPlace(repo, session.repository, session.worktree_root, named) : session.worktree);
+  // Whoever took the branch's name has usually taken its folder too.
+  const usual =
+    branch !== session.branch && entryAt(session.worktree)
+      ? path.join(session.worktree_root, slugOf(branch))
+      : session.worktree;
+  const worktree = survivor ?? (named ? exactPlace(repo, session.repository, session.worktree_root, named) : usual);
   if (!survivor && named) requireSafePlace(repo, session.repository, worktree);
   // An unmounted disk must not pass for an emptied trash.
   if (contents.has_files && !entryAt(session.worktree_root))
     throw new Refusal(
       "MISSING_WORKTREE",
       `The trash of ${session.branch} lies in ${session.worktree_root}, which is gone. Mount it, or make the folder to restore from Git alone`,
+      { next: [{ ...restoreAction(session), why: "Try again afterwards" }] },
     );
 
   const adminNameTaken = entryAt(adminDirOf(commonDir, session.admin_name)) !== undefined;
@@ -70,7 +73,32 @@ export async function planRestore(
       admin_name: adminNameTaken ? uniqueName(branch, session.session_id) : session.admin_name,
     },
     tip,
+    head: contents.head,
   };
+}
+
+function retiredElsewhere(repo: Repo, session: Session, tip: string | null): Refusal {
+  const startOver = {
+    id: "create-session",
+    why: "Start a session here from its last commit",
+    argv: ["session", "create", "--base", tip ?? session.base_revision],
+  };
+  const [cause, next] = isCopyOf(repo, session)
+    ? ["of which this repository is a copy", startOver]
+    : ["from where the repository has been moved", REPAIR];
+  return new Refusal(
+    "REPOSITORY_MISMATCH",
+    `The session on ${session.branch} belongs to ${session.repository}, ${cause}`,
+    {
+      next: [next],
+    },
+  );
+}
+
+/** For a branch that had been deleted under its worktree. */
+async function lastCheckedOut(repo: Repo, session: Session): Promise<string> {
+  const last = loggedHeads(keptAdminDir(repo.here.commonDir, session)).at(-1);
+  return (last && (await resolveCommit(inRepository(repo), last.sha))) ?? session.base_revision;
 }
 
 function retryOf({ session_id }: Session): string[] {
@@ -80,11 +108,9 @@ function retryOf({ session_id }: Session): string[] {
 /** A branch that was kept, and that has neither moved nor been checked out since, is free. */
 async function requireFreeBranch(repo: Repo, session: Session, branch: string, tip: string): Promise<void> {
   const refs = await listRefs(inRepository(repo), [HEADS]);
-  const rival = branchNames(refs).find((existing) => collides(existing, branch));
-  if (rival === undefined && branch !== session.target) return;
-  const wasKept = rival === session.branch && refs.some(({ name, sha }) => name === HEADS + branch && sha === tip);
+  const wasKept = branch === session.branch && refs.some(({ name, sha }) => name === HEADS + branch && sha === tip);
   if (wasKept && (await gitDirsOnBranch(repo, repo.here.commonDir, branch)).length === 0) return;
-  throw branchTaken(branch, rival ?? branch, await openSessionBy(repo.store, "branch", branch), retryOf(session));
+  await requireFreeName(repo.store, branch, [...branchNames(refs), session.target], retryOf(session));
 }
 
 /** The last checks, under the store's write lock. */
@@ -93,11 +119,10 @@ export async function requireFreeIdentity(
   session: Session,
   { source, after }: RestorePlan,
 ): Promise<void> {
-  const rival = (await openBranches(reader)).find((existing) => collides(existing, after.branch));
-  if (rival) throw branchTaken(after.branch, rival, await openSessionBy(reader, "branch", rival), retryOf(session));
+  await requireFreeName(reader, after.branch, await openBranches(reader), retryOf(session));
   const taken =
     source === "reattach"
       ? await openSessionBy(reader, "worktree", after.worktree)
       : await isPlaceTaken(reader, after.worktree);
-  if (taken) throw placeTaken(after.worktree, [...retryOf(session), "--branch", after.branch]);
+  if (taken) throw placeTaken(after.worktree, session.worktree_root, [...retryOf(session), "--branch", after.branch]);
 }

@@ -9,10 +9,11 @@ import { uninterruptible } from "../contract/context.ts";
 import { warnings } from "../contract/fields.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
+import { renameBranchOfOperation } from "../git/operation.ts";
 import { HEADS, listRefs, resolveCommit, updateRefs } from "../git/refs.ts";
 import { git } from "../git/run.ts";
-import { branchOfGitDir } from "../git/worktrees.ts";
-import { entryAt, move, removeIfEmpty } from "../host/files.ts";
+import { branchOfGitDir, gitDirsOnBranch } from "../git/worktrees.ts";
+import { entryAt, move, remove, removeIfEmpty } from "../host/files.ts";
 import { newIntent, underIntent } from "../ownership/intent.ts";
 import { withSessionLock, withSharedLock } from "../ownership/locks.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
@@ -20,11 +21,12 @@ import { adminDirOfSession, type Session, SessionRecord, toRecord } from "../own
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import type { Transaction } from "../store/store.ts";
 import { transition } from "./lifecycle.ts";
+import { clearPinLocks } from "./pins.ts";
 import { checkOutMissingFiles, relink } from "./relink.ts";
 import { planRestore, type RestoreInput, type RestorePlan, requireFreeIdentity } from "./restore-plan.ts";
 import { refill } from "./slim.ts";
-import { keptAdminDir, keptWorktree, pinPrefix, trashFolder } from "./trash-entry.ts";
-import { deleteTrashEntry, trashEntryOf } from "./trash-table.ts";
+import { keptAdminDir, keptWorktree, pinPrefix, slimList, trashFolder } from "./trash-entry.ts";
+import { deleteTrashEntry, trashEntryOf, trashedOnBranch } from "./trash-table.ts";
 
 export const Restored = v.object({
   ...SessionRecord.entries,
@@ -47,8 +49,7 @@ export function notInTrash(session: Session): Refusal {
 
 export function restoreSession(caller: Repo, selected: Session, input: RestoreInput): Promise<Restored> {
   return withSessionLock(caller, selected, async (locked, retired) => {
-    if (retired.state === "active")
-      return { ...toRecord(retired), claims_retaken: 0, claims_not_retaken: [], idempotent: true, warnings: [] };
+    if (retired.state === "active") return alreadyActive(locked, retired);
     const entry = await trashEntryOf(locked.store, retired.session_id);
     if (!entry) throw notInTrash(retired);
     const plan = await planRestore(locked, retired, entry, input);
@@ -65,11 +66,17 @@ export function restoreSession(caller: Repo, selected: Session, input: RestoreIn
   });
 }
 
+async function alreadyActive({ store }: Repo, session: Session): Promise<Restored> {
+  const earlier = await trashedOnBranch(store, session.branch);
+  const warnings = earlier.map((id) => `The trash holds an earlier session on ${session.branch}. Its id is ${id}`);
+  return { ...toRecord(session), claims_retaken: 0, claims_not_retaken: [], idempotent: true, warnings };
+}
+
 /** Every step can be repeated, so an interrupted restore is simply run again. */
 export async function carryOutRestore(repo: Repo, session: Session, intent: RestoreIntent): Promise<Restored> {
   const { plan } = intent;
   try {
-    await placeBranchAndFiles(repo, session, plan);
+    if (!isPlaced(repo, session, plan)) await placeBranchAndFiles(repo, session, plan);
   } catch (error) {
     await repo.store.write(async (tx) => {
       await transition(tx, session, "undo-restore", plan.before);
@@ -78,28 +85,34 @@ export async function carryOutRestore(repo: Repo, session: Session, intent: Rest
     throw error;
   }
   await reconnect(repo, session, plan);
-  const restored = await repo.store.write((tx) => reactivate(repo, tx, session, intent));
+  remove(slimList(session));
   removeIfEmpty(trashFolder(session));
+  await clearPinLocks(repo, session);
   // The branch and the index hold these again. Commits that only a reflog knew stay pinned.
   await updateRefs(
     inRepository(repo),
     "hedgerow: restore",
     ["head", "index"].map((name) => ({ name: pinPrefix(session) + name, to: null })),
   ).catch(() => {});
-  return restored;
+  return repo.store.write((tx) => reactivate(repo, tx, session, intent));
+}
+
+/** From here on someone may be working in it, so the restore is never undone. */
+function isPlaced({ here }: Repo, session: Session, { source }: RestorePlan): boolean {
+  return source === "trash"
+    ? !entryAt(keptWorktree(session))
+    : entryAt(adminDirOfSession(here.commonDir, session)) !== undefined;
 }
 
 async function placeBranchAndFiles(repo: Repo, session: Session, { source, tip }: RestorePlan): Promise<void> {
   const name = HEADS + session.branch;
-  const filesAreBack = source === "trash" && !entryAt(keptWorktree(session));
-  const existing = await resolveCommit(inRepository(repo), name);
-  if (existing === undefined || (existing !== tip && !filesAreBack))
+  if ((await resolveCommit(inRepository(repo), name)) !== tip)
     await updateRefs(inRepository(repo), "hedgerow: restore", [{ name, from: null, to: tip }]);
   if (source === "index") fs.mkdirSync(session.worktree, { recursive: true });
-  if (source === "trash" && !filesAreBack) move(keptWorktree(session), session.worktree);
+  if (source === "trash") move(keptWorktree(session), session.worktree);
 }
 
-async function reconnect(repo: Repo, session: Session, { source, before }: RestorePlan): Promise<void> {
+async function reconnect(repo: Repo, session: Session, plan: RestorePlan): Promise<void> {
   const { commonDir } = repo.here;
   const [kept, adminDir] = [keptAdminDir(commonDir, session), adminDirOfSession(commonDir, session)];
   if (entryAt(kept)) await withSharedLock(repo, "registration", () => move(kept, adminDir));
@@ -107,11 +120,27 @@ async function reconnect(repo: Repo, session: Session, { source, before }: Resto
   await relink(repo, session, indexPin?.sha);
 
   const scope = inWorktree(repo, session.worktree);
-  if (before.branch !== session.branch && (await branchOfGitDir(repo, adminDir)) === before.branch)
-    await git(scope, ["symbolic-ref", "HEAD", HEADS + session.branch], { userCode: true });
-  if (source === "index") await checkOutMissingFiles(repo, session);
+  await pointHead(scope, session, plan);
+  if (plan.source === "index") await checkOutMissingFiles(repo, session);
   // Refilled files have new times, which every later `git status` would otherwise pay for.
   await git(scope, ["update-index", "-q", "--unmerged", "--refresh"], { userCode: true, expect: "any" });
+}
+
+/** HEAD and a stopped rebase name a branch, and that name may be someone else's by now. */
+async function pointHead(scope: Repo, session: Session, { before, head }: RestorePlan): Promise<void> {
+  const { commonDir } = scope.here;
+  const adminDir = adminDirOfSession(commonDir, session);
+  if (before.branch !== session.branch) renameBranchOfOperation(adminDir, before.branch, session.branch);
+  const current = await branchOfGitDir(scope, adminDir);
+  if (current === undefined || current === session.branch) return;
+  if (current === before.branch) {
+    await git(scope, ["symbolic-ref", "HEAD", HEADS + session.branch], { userCode: true });
+    return;
+  }
+  if (head === null) return;
+  const isShared = (await gitDirsOnBranch(scope, commonDir, current)).length > 1;
+  if (isShared || (await resolveCommit(scope, "HEAD")) !== head)
+    await git(scope, ["update-ref", "--no-deref", "HEAD", head], { userCode: true });
 }
 
 async function reactivate(repo: Repo, tx: Transaction, session: Session, intent: RestoreIntent): Promise<Restored> {

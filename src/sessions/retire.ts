@@ -6,18 +6,18 @@ import { uninterruptible } from "../contract/context.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { gitLines } from "../git/run.ts";
-import { gitDirsOnBranch } from "../git/worktrees.ts";
+import { gitDirsOnBranch, holdAgainstPruning, releaseHold } from "../git/worktrees.ts";
 import { entryAt, move, removeIfEmpty } from "../host/files.ts";
 import { newIntent, underIntent } from "../ownership/intent.ts";
 import { observePresence } from "../ownership/presence.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { inspectAction, reloadSession } from "../ownership/select.ts";
-import type { Session, TerminalOperation } from "../ownership/session.ts";
+import { adminDirOfSession, type Session, type TerminalOperation } from "../ownership/session.ts";
 import { openSessionBy } from "../ownership/session-table.ts";
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import { transition } from "./lifecycle.ts";
 import type { Observation } from "./observe.ts";
-import { pinSession } from "./pins.ts";
+import { clearPinLocks, pinSession } from "./pins.ts";
 import { unregisterWorktree } from "./registration.ts";
 import { keptAdminDir, keptPaths, keptWorktree, pinPrefix, type TrashContents, trashFolder } from "./trash-entry.ts";
 import { insertTrashEntry } from "./trash-table.ts";
@@ -50,10 +50,7 @@ export async function retire(locked: Repo, seen: Observation, operation: Termina
     ignored: facts?.ignored ?? [],
     disposable: seen.disposable,
   };
-  const intent: RetireIntent = newIntent(locked, observed, "retire", { operation, contents }, [
-    `${pinPrefix(observed)}head`,
-    `${pinPrefix(observed)}index`,
-  ]);
+  const intent: RetireIntent = newIntent(locked, observed, "retire", { operation, contents });
   const repo = underIntent(locked, intent);
   const session = await repo.store.write(async (tx) => {
     await beginIntent(tx, intent);
@@ -63,6 +60,7 @@ export async function retire(locked: Repo, seen: Observation, operation: Termina
   try {
     await pinSession(repo, seen, contents.head, facts?.changed.length === 0);
     await requireUnmoved(repo, seen, facts !== undefined && contents.head !== null ? contents.head : undefined);
+    if (presence.adminDir) holdAgainstPruning(presence.adminDir);
     if (presence.folder) moveIntoTrash(session, presence.folder);
     else await unregisterWorktree(repo, session, keptAdminDir(repo.here.commonDir, session));
   } catch (error) {
@@ -117,6 +115,7 @@ function moveIntoTrash(session: Session, folder: string): void {
 /** The pins stay: they cost nothing, and some may be all that keeps a commit from an earlier stay in the trash. */
 async function undoRetire(repo: Repo, session: Session, intent: RetireIntent, reason: string): Promise<void> {
   removeIfEmpty(trashFolder(session));
+  releaseHold(adminDirOfSession(repo.here.commonDir, session));
   await repo.store.write(async (tx) => {
     await transition(tx, session, "undo-retire");
     await endIntent(tx, intent, "retire.undone", { reason });
@@ -173,11 +172,18 @@ async function deleteBranch(repo: Repo, session: Session, tip: string): Promise<
 }
 
 export async function resumeRetire(repo: Repo, session: Session, intent: RetireIntent): Promise<void> {
-  const { commonDir } = repo.here;
-  const pastReturn = intent.plan.contents.has_files
-    ? entryAt(keptWorktree(session))
-    : !observePresence(commonDir, session).adminDir;
-  if (!pastReturn) return undoRetire(repo, session, intent, "INTERRUPTED");
+  await clearPinLocks(repo, session);
+  if (!(await isPastReturn(repo, session, intent))) return undoRetire(repo, session, intent, "INTERRUPTED");
   await finishRetire(repo, session, intent);
-  repo.detach(commonDir, ["trash", "slim", session.session_id]);
+  repo.detach(repo.here.commonDir, ["trash", "slim", session.session_id]);
+}
+
+async function isPastReturn(repo: Repo, session: Session, { plan }: RetireIntent): Promise<boolean> {
+  const { commonDir } = repo.here;
+  const { has_files, tip } = plan.contents;
+  if (entryAt(has_files ? keptWorktree(session) : keptAdminDir(commonDir, session))) return true;
+  // With neither files nor an admin folder to move, only a deleted branch shows that the pins were all written.
+  if (has_files || tip === null || entryAt(adminDirOfSession(commonDir, session))) return false;
+  const resolve = (name: string): Promise<string | undefined> => resolveCommit(inRepository(repo), name);
+  return (await resolve(HEADS + session.branch)) === undefined && (await resolve(`${pinPrefix(session)}head`)) === tip;
 }

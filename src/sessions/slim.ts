@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import { asRefusal } from "../contract/refusal.ts";
 import { readBlobs } from "../git/blobs.ts";
 import { lossyRecords } from "../git/records.ts";
 import { git } from "../git/run.ts";
 import { createHash, hashFile } from "../host/digest.ts";
-import { entriesOf, entryAt, readText, remove, removeIfEmpty, replaceFile } from "../host/files.ts";
+import { entriesOf, entryAt, readText, remove, removeIfEmpty, removeTree, replaceFile } from "../host/files.ts";
 import { strangersIn } from "../host/processes.ts";
 import { withSessionLock } from "../ownership/locks.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
@@ -39,10 +40,8 @@ export async function slim(repo: Repo, session: Session): Promise<boolean> {
   if (files.length > 0)
     replaceFile(slimList(session), JSON.stringify([...readSlimList(session), ...files]), { flush: true });
   for (const [name] of files) fs.unlinkSync(path.join(root, name));
-  for (const [name] of files.toReversed())
-    for (let folder = path.dirname(name); folder !== "." && removeIfEmpty(path.join(root, folder)); )
-      folder = path.dirname(folder);
-  for (const folder of folders) await fs.promises.rm(path.join(root, folder), { recursive: true, force: true });
+  removeEmptied(root, files);
+  for (const folder of folders) await removeTree(path.join(root, folder));
   await repo.store.write(async (tx) => {
     await markSlimmed(tx, session.session_id);
     await logEvent(tx, session.session_id, "trash.slimmed", { files: files.length, disposable: folders });
@@ -50,11 +49,26 @@ export async function slim(repo: Repo, session: Session): Promise<boolean> {
   return true;
 }
 
-/** Returns the ids of those that were slimmed. */
+/** Refilling makes folders with the usual mode, so one with a mode of its own stays. */
+function removeEmptied(root: string, files: readonly SlimmedFile[]): void {
+  const usual = entryAt(root)?.mode;
+  for (const parent of new Set(files.map(([name]) => path.dirname(path.join(root, name))))) {
+    let folder = parent;
+    while (folder !== root && entryAt(folder)?.mode === usual && removeIfEmpty(folder)) folder = path.dirname(folder);
+  }
+}
+
+/** Returns the ids of those that were slimmed. Slimming only saves space, so one that fails does not stop the rest. */
 export async function slimEach(repo: Repo, sessionIds: readonly string[]): Promise<string[]> {
   const slimmed: string[] = [];
-  for (const id of sessionIds)
-    if (await withSessionLock(repo, await namedSession(repo.store, id), slim)) slimmed.push(id);
+  for (const id of sessionIds) {
+    try {
+      if (await withSessionLock(repo, await namedSession(repo.store, id), slim)) slimmed.push(id);
+    } catch (error) {
+      repo.signal.throwIfAborted();
+      repo.progress(`${id} was not slimmed: ${asRefusal(error).message}`);
+    }
+  }
   return slimmed;
 }
 

@@ -52,6 +52,10 @@ export function retiredBy(reader: Reader, time: string): Promise<string[]> {
   return idsWhere(reader, "retired_at <= ?", time);
 }
 
+export function trashedOnBranch(reader: Reader, branch: string): Promise<string[]> {
+  return idsWhere(reader, "branch = ?", branch);
+}
+
 export function notYetSlimmed(reader: Reader): Promise<string[]> {
   return idsWhere(reader, "slimmed = ?", 0);
 }

@@ -4,7 +4,9 @@ import { asRefusal, NextAction, REPAIR } from "../../contract/refusal.ts";
 import { requireGitVersion } from "../../git/version.ts";
 import { findRepository, type Layout, readLayout, worktreeRootOf } from "../../ownership/layout.ts";
 import type { Repo } from "../../ownership/repo.ts";
-import { DRIFT_CHECKS, type Drift, unownedWorktrees } from "../../sessions/drift.ts";
+import { DRIFT_CHECKS } from "../../sessions/drift/checks.ts";
+import type { Drift } from "../../sessions/drift/drift.ts";
+import { unownedWorktrees } from "../../sessions/drift/worktrees.ts";
 import { withRepoAsItIs } from "./repository.ts";
 
 const Finding = v.object({

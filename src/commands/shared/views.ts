@@ -22,6 +22,6 @@ export function moreNote(shown: number, { total, truncated }: { total: number; t
   return truncated && note(`${shown} of ${total} shown. Page with --limit and --offset.`);
 }
 
-export function restoreHint({ branch }: SessionRecord): Block {
-  return { commands: [{ why: "Bring it back from the trash", argv: ["session", "restore", branch] }] };
+export function restoreHint({ session_id }: SessionRecord): Block {
+  return { commands: [{ why: "Bring it back from the trash", argv: ["session", "restore", session_id] }] };
 }

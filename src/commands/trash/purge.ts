@@ -38,7 +38,8 @@ export const command = defineCommand({
       for (const selector of input.session === undefined ? await retiredBy(repo.store, cutoff) : [input.session]) {
         const session = await namedSession(repo.store, selector);
         if (input.session !== undefined && session.state !== "closed") throw notInTrash(session);
-        if (await purge(repo, session)) purged.push({ session_id: session.session_id, branch: session.branch });
+        if (await purge(repo, session, input.session === undefined ? cutoff : undefined))
+          purged.push({ session_id: session.session_id, branch: session.branch });
       }
       return { purged, idempotent: purged.length === 0 };
     });

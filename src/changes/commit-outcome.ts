@@ -1,18 +1,16 @@
-import fs from "node:fs";
-import path from "node:path";
 import { isGranted, standingOf } from "../claims/authorize.ts";
 import { type LoggedCommit, pathsOfCommits, readLog } from "../git/history.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { gitText } from "../git/run.ts";
-import { entryAt } from "../host/files.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { endIntent, type Intent } from "../store/intents.ts";
+import { closeOperation, type PendingOperation, reopenOperation } from "./pending-operation.ts";
 import { dropIndexBackup } from "./staging.ts";
 
-export type CommitIntent = Intent<{ head: string; mergeHeads: string[] }>;
+export type CommitIntent = Intent<{ head: string; pending: PendingOperation }>;
 
-export type Outcome =
+type Outcome =
   | { outcome: "proven-committed"; sha: string; paths: string[] }
   | { outcome: "proven-absent" }
   | { outcome: "unresolved"; sha: string | undefined };
@@ -40,36 +38,51 @@ export async function observeOutcome(
   const isOurs =
     reported ||
     (
-      await gitText(scope, ["log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", ref, "--"])
+      await gitText(scope, [
+        "log",
+        "--walk-reflogs",
+        "-1",
+        "--no-show-signature",
+        "--encoding=UTF-8",
+        "--format=%gs",
+        ref,
+        "--",
+      ])
     ).startsWith(reflogAction(intent));
   return isOurs
     ? { outcome: "proven-committed", sha, paths: await pathsOfCommits(scope, made) }
     : { outcome: "unresolved", sha };
 }
 
-/** Moves the branch back unless it has moved on. No file changes, and a concluded merge is open again. */
-export async function takeBack(repo: Repo, session: Session, intent: CommitIntent, sha: string): Promise<void> {
-  const { head, mergeHeads } = intent.plan;
+/** Moves the branch back, and says whether that could be done. No file changes, and a concluded merge is open again. */
+export async function takeBack(repo: Repo, session: Session, intent: CommitIntent, sha: string): Promise<boolean> {
+  const { head, pending } = intent.plan;
   const adminDir = adminDirOfSession(repo.here.commonDir, session);
-  await updateRefs(inRepository(repo), "hedgerow: take back a commit with unauthorized paths", [
-    { name: HEADS + session.branch, from: sha, to: head },
-  ]);
-  if (mergeHeads.length > 0 && entryAt(adminDir))
-    fs.writeFileSync(path.join(adminDir, "MERGE_HEAD"), `${mergeHeads.join("\n")}\n`);
+  const [scope, name] = [inRepository(repo), HEADS + session.branch];
+  // First, since after a kill nothing would tell a branch that was moved back from one that never moved.
+  reopenOperation(adminDir, pending);
+  const moved = await updateRefs(scope, "hedgerow: take back a commit with unauthorized paths", [
+    { name, from: sha, to: head },
+  ]).then(
+    () => true,
+    async () => (await resolveCommit(scope, name)) === head,
+  );
+  if (!moved) closeOperation(adminDir, pending);
+  return moved;
 }
 
 /** A commit that was made but never checked is checked now, against the claims. */
 export async function resumeCommit(repo: Repo, session: Session, intent: CommitIntent): Promise<void> {
   const result = await observeOutcome(repo, session, intent, false);
+  const adminDir = adminDirOfSession(repo.here.commonDir, session);
   let takenBack = false;
   if (result.outcome === "proven-committed") {
-    takenBack = !(
-      await repo.store.read((reader) => standingOf(reader, session, result.paths, "exclusive-write"))
-    ).every(isGranted);
-    if (takenBack) await takeBack(repo, session, intent, result.sha);
+    const standings = await repo.store.read((reader) => standingOf(reader, session, result.paths, "exclusive-write"));
+    if (standings.every(isGranted)) closeOperation(adminDir, intent.plan.pending);
+    else takenBack = await takeBack(repo, session, intent, result.sha);
   }
   // The index is left as it is: someone may have staged more since.
-  dropIndexBackup(adminDirOfSession(repo.here.commonDir, session));
+  dropIndexBackup(adminDir);
   await repo.store.write((tx) =>
     endIntent(tx, intent, "commit.reconciled", {
       outcome: result.outcome,

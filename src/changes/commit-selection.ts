@@ -1,29 +1,20 @@
-import path from "node:path";
 import { isGranted, standingOf } from "../claims/authorize.ts";
 import { fold } from "../claims/pattern.ts";
 import { placeIn, readPath } from "../claims/resource.ts";
-import { excerpt } from "../contract/limits.ts";
-import { type NextAction, Refusal } from "../contract/refusal.ts";
-import { some } from "../contract/wording.ts";
 import { INDEX, ownPathsOfMerge } from "../git/history.ts";
-import { sortedPaths } from "../git/records.ts";
+import { foldersAbove, sortedPaths } from "../git/records.ts";
 import { type Change, readStatus } from "../git/status.ts";
-import { readText } from "../host/files.ts";
 import { headRefusal } from "../ownership/guard.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
-
-export interface Selector {
-  all?: boolean;
-  resources?: readonly string[];
-  all_claimed?: boolean;
-  partial?: boolean;
-}
+import { nothingToCommit, unexpectedChanges } from "./commit-refusals.ts";
+import { isStrict, type Selector } from "./commit-selector.ts";
+import { type PendingOperation, readPendingOperation } from "./pending-operation.ts";
 
 export interface CommitPlan {
   head: string;
-  /** The other parents, when the commit concludes a merge. */
-  mergeHeads: string[];
+  /** The merge, cherry-pick or revert that the commit concludes. */
+  pending: PendingOperation;
   /** The paths that need a claim. */
   paths: string[];
   /** The changes to take from the worktree first. */
@@ -32,12 +23,6 @@ export interface CommitPlan {
   /** Named paths under which nothing has changed. */
   unchanged: string[];
 }
-
-const CHECKPOINT: NextAction = {
-  id: "checkpoint",
-  why: "See what has changed, and what is claimed",
-  argv: ["checkpoint"],
-};
 
 /** Decides what a commit will hold. `repo` is in the session's worktree. */
 export async function planCommit(
@@ -49,20 +34,28 @@ export async function planCommit(
   const status = await readStatus(repo, { committable: true });
   const { head } = status;
   if (!head || status.branch !== session.branch) throw headRefusal(session, status);
-  const mergeHeads = readText(path.join(repo.here.gitDir, "MERGE_HEAD"))?.trim().split("\n") ?? [];
+  const pending = readPendingOperation(repo.here.gitDir);
+  const mergeHeads = pending.MERGE_HEAD?.trim().split("\n") ?? [];
   const edited = mergeHeads.length > 0 ? new Set(await ownPathsOfMerge(repo, [head, ...mergeHeads], INDEX)) : undefined;
   const changes = edited ? withoutWhatMergeBrought(status.changes, edited) : status.changes;
 
   const { chosen, unchanged } = await choose(repo, session, selector, changes);
+  if (selector.partial) addDisplaced(chosen, changes);
   const selected = changes.filter((change) => chosen.has(change.path));
   const leftOut = changes.filter((change) => !chosen.has(change.path));
-  const strict = selector.resources !== undefined || selector.all_claimed;
+  const strict = isStrict(selector);
   const inTheWay = selector.partial ? leftOut.filter(({ staged }) => staged && edited) : leftOut;
-  if (strict && inTheWay.length > 0) throw unexpectedChanges(inTheWay, selector, message, mergeHeads.length > 0);
+  if (strict && inTheWay.length > 0)
+    throw unexpectedChanges(
+      inTheWay,
+      selector,
+      message,
+      selected.length > 0 && !(edited && inTheWay.some(({ staged }) => staged)),
+    );
   if (selected.length === 0 && mergeHeads.length === 0) throw nothingToCommit(leftOut, selector, message);
 
   const toStage = strict || selector.all ? selected.filter(({ unstaged, untracked }) => unstaged || untracked) : [];
-  return { head, mergeHeads, paths: sortedPaths(chosen), toStage, leftOut, unchanged };
+  return { head, pending, paths: sortedPaths(chosen), toStage, leftOut, unchanged };
 }
 
 function withoutWhatMergeBrought(changes: readonly Change[], edited: ReadonlySet<string>): Change[] {
@@ -109,11 +102,8 @@ async function choose(
   const unchanged = new Map(named);
   const chosen = new Set<string>();
   for (const name of changed) {
-    for (
-      let start = fold(name, session.folding), last = "";
-      start !== last;
-      [last, start] = [start, path.posix.dirname(start)]
-    ) {
+    const folded = fold(name, session.folding);
+    for (const start of [folded, ...foldersAbove(folded)]) {
       if (named.has(start)) chosen.add(name);
       unchanged.delete(start);
     }
@@ -121,32 +111,11 @@ async function choose(
   return { chosen, unchanged: [...unchanged.values()] };
 }
 
-function unexpectedChanges(changes: readonly Change[], selector: Selector, message: string, merging: boolean): Refusal {
-  const paths = sortedPaths(changes.map((change) => change.path));
-  const selection = selector.resources?.map((resource) => `--resource=${resource}`) ?? ["--all-claimed"];
-  const partial = {
-    id: "commit-partial",
-    why: "Commit the selection and leave the rest",
-    argv: ["commit", `--message=${message}`, ...selection, "--partial"],
-  };
-  const cause = selector.all_claimed ? "Changed, but not under an exclusive-write claim" : "Changed, but not selected";
-  return new Refusal("UNEXPECTED_CHANGED_PATHS", `${cause}: ${some(paths)}`, {
-    details: excerpt("paths", paths),
-    next: merging ? [CHECKPOINT] : [partial, CHECKPOINT],
-  });
-}
-
-function nothingToCommit(leftOut: readonly Change[], selector: Selector, message: string): Refusal {
-  if (leftOut.length === 0 || selector.resources || selector.all_claimed)
-    return new Refusal("COMMIT_EMPTY_DIFF", "There are no changes to commit", { next: [CHECKPOINT] });
-  return new Refusal(
-    "COMMIT_EMPTY_DIFF",
-    `Nothing is staged, though ${some(leftOut.map((change) => change.path))} changed`,
-    {
-      next: [
-        { id: "commit-all", why: "Commit every change", argv: ["commit", "--all", `--message=${message}`] },
-        CHECKPOINT,
-      ],
-    },
+/** A file cannot be committed while the file or folder that it replaces stays. */
+function addDisplaced(chosen: Set<string>, changes: readonly Change[]): void {
+  const folders = new Set([...chosen].flatMap(foldersAbove));
+  const displaced = changes.filter(
+    (change) => folders.has(change.path) || foldersAbove(change.path).some((folder) => chosen.has(folder)),
   );
+  for (const change of displaced) chosen.add(change.path);
 }

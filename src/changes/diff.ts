@@ -3,12 +3,14 @@ import * as v from "valibot";
 import { placeIn, readPath } from "../claims/resource.ts";
 import { warnings } from "../contract/fields.ts";
 import { enforceLimit, LIMITS } from "../contract/limits.ts";
-import { records, sortedPaths } from "../git/records.ts";
+import { withScratchIndex } from "../git/index-file.ts";
+import { foldersAbove, records, sortedPaths } from "../git/records.ts";
 import { requireCommit } from "../git/refs.ts";
 import { git } from "../git/run.ts";
+import { entryAt } from "../host/files.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
+import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { evidenceHash } from "./evidence-hash.ts";
 import { readPatch } from "./patch.ts";
 import { PathStat, readStats, unavailableStat } from "./stats.ts";
@@ -53,15 +55,15 @@ export async function diffPaths(repo: Repo, session: Session, input: DiffInput):
   ]);
   const revisions = to ? [from, to] : [from];
 
+  const index = path.join(adminDirOfSession(repo.here.commonDir, session), "index");
   const [counted, untracked] = await Promise.all([
-    readStats(scope, revisions, asked),
+    to ? readStats(scope, revisions, asked) : withScratchIndex(index, (env) => readStats(scope, revisions, asked, env)),
     to ? new Set<string>() : untrackedAmong(scope, asked),
   ]);
   const found = [...counted.keys(), ...untracked];
   const folders = new Set(found.flatMap(foldersAbove));
-  const stats = sortedPaths([...found, ...asked.filter((name) => !folders.has(name))]).map(
-    (name) => counted.get(name) ?? unavailableStat(name, untracked.has(name)),
-  );
+  const shown = sortedPaths([...found, ...asked.filter((name) => !folders.has(name))]);
+  const stats = shown.map((name) => counted.get(name) ?? unavailableStat(name, untracked.has(name)));
   const diagnostics: Diff["diagnostics"] = stats.flatMap(({ code, path }) =>
     code ? [{ code, path, message: `${path} ${WHY_NO_STAT[code]}` }] : [],
   );
@@ -84,23 +86,21 @@ export async function diffPaths(repo: Repo, session: Session, input: DiffInput):
     truncated: warnings.length > 0,
     diagnostics,
   };
-  return { ...evidence, evidence_hash: await evidenceHash(scope, evidence, to ? [] : sortedPaths(found)), warnings };
+  return { ...evidence, evidence_hash: await evidenceHash(scope, evidence, to ? [] : shown), warnings };
 }
 
-function foldersAbove(name: string): string[] {
-  const parent = path.posix.dirname(name);
-  return parent === name ? [] : [parent, ...foldersAbove(parent)];
-}
-
+/** An ignored file counts when it is named itself, and not when its folder is. */
 async function untrackedAmong(scope: Repo, paths: readonly string[]): Promise<Set<string>> {
-  const { stdout } = await git(scope, [
-    "--literal-pathspecs",
-    "ls-files",
-    "-z",
-    "--others",
-    "--exclude-standard",
-    "--",
-    ...paths,
+  const list = async (names: readonly string[], ...flags: string[]): Promise<string[]> =>
+    names.length === 0
+      ? []
+      : records(
+          (await git(scope, ["--literal-pathspecs", "ls-files", "-z", "--others", ...flags, "--", ...names])).stdout,
+        );
+  const folders = new Set(paths.filter((name) => entryAt(path.join(scope.cwd, name))?.isDirectory()));
+  const lists = await Promise.all([
+    list([...folders], "--exclude-standard"),
+    list(paths.filter((name) => !folders.has(name))),
   ]);
-  return new Set(records(stdout).map((name) => name.replace(/\/$/, "")));
+  return new Set(lists.flat().map((name) => name.replace(/\/$/, "")));
 }

@@ -16,7 +16,7 @@ async function fingerprint(scope: Repo, file: string): Promise<string> {
   const entry = entryAt(file);
   // A deleted file whose folder became a link is not whatever the link leads to.
   if (!entry || realPath(path.dirname(file)) !== path.dirname(file)) return "absent";
-  if (entry.isSymbolicLink()) return `link ${fs.readlinkSync(file)}`;
+  if (entry.isSymbolicLink()) return `link ${fs.readlinkSync(file, "hex")}`;
   if (entry.isFile()) return `file ${entry.mode & 0o100} ${await hashFile(file, createHash("sha256"))}`;
   if (!entryAt(path.join(file, ".git"))) return "other";
   const nested = inWorktree(scope, file);

@@ -19,7 +19,15 @@ export async function readPatch(
   if (paths.length === 0) return { text: "", cutAt: undefined };
   const chunks: Buffer[] = [];
   let bytes = 0;
-  const format = ["--patch", "--unified=3", "--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/"];
+  const format = [
+    "--patch",
+    "--full-index",
+    "--indent-heuristic",
+    "--unified=3",
+    "--inter-hunk-context=0",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+  ];
   await git(scope, [...PLAIN_DIFF.args, ...format, ...revisions, "--", ...paths.slice(0, limits.paths)], {
     config: { ...PLAIN_DIFF.config, "core.quotePath": "false" },
     onOutput: (chunk) => {

@@ -1,15 +1,15 @@
 import * as v from "valibot";
-import { Refusal } from "../contract/refusal.ts";
+import { type NextAction, Refusal } from "../contract/refusal.ts";
 import { HEADS, isAncestor, listRefs, requireBranchName, resolveCommit } from "../git/refs.ts";
 import { chooseRemote, fetchBranch, readRemoteBranch } from "../git/remote.ts";
-import { gitText } from "../git/run.ts";
-import { readSettings } from "../git/settings.ts";
+import { gitLines } from "../git/run.ts";
+import { readSettings, type Settings } from "../git/settings.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { openSessionBy } from "../ownership/session-table.ts";
 
 export const Relation = v.picklist(["no-upstream", "up-to-date", "ahead", "behind", "diverged"]);
-export type Relation = v.InferOutput<typeof Relation>;
+type Relation = v.InferOutput<typeof Relation>;
 
 export interface PushInput {
   remote?: string;
@@ -25,7 +25,25 @@ export interface Destination {
   branch: string;
   /** What to ask about the branch: the remote, or its push URL when it has one. */
   address: string;
-  isUpstream: boolean;
+  /** The push is to make this branch the upstream. */
+  becomesUpstream: boolean;
+  /** The ref that follows the branch here, under the usual fetch rule. */
+  trackingRef: string | undefined;
+}
+
+export function pushAction(
+  id: string,
+  why: string,
+  { remote, branch, becomesUpstream }: Pick<Destination, "remote" | "branch" | "becomesUpstream">,
+  ...flags: string[]
+): NextAction {
+  const upstream = becomesUpstream ? ["--create-upstream"] : [];
+  return { id, why, argv: ["push", "--remote", remote, "--branch", branch, ...upstream, ...flags] };
+}
+
+/** The flag that keeps a repeated push from taking claims, if the first was not to. */
+export function claimFlags({ resources, all_claimed }: PushInput): string[] {
+  return resources || all_claimed ? ["--all-claimed"] : [];
 }
 
 export function fetchRefOf(session: Session): string {
@@ -34,48 +52,62 @@ export function fetchRefOf(session: Session): string {
 
 export async function chooseDestination(repo: Repo, session: Session, input: PushInput): Promise<Destination> {
   const settings = await readSettings(repo);
-  const [tracked, merge] = ["remote", "merge"].map((key) => settings.get(`branch.${session.branch}.${key}`));
-  const upstream =
-    tracked && tracked !== "." && merge?.startsWith(HEADS)
-      ? { remote: tracked, branch: merge.slice(HEADS.length) }
-      : undefined;
+  const upstream = upstreamOf(settings, session.branch);
   const remote = chooseRemote(settings, input.remote ?? upstream?.remote);
   const branch = requireBranchName(
-    input.branch?.replace(HEADS, "") ?? (upstream?.remote === remote ? upstream.branch : session.branch),
+    input.branch?.replace(/^refs\/heads\//, "") ?? (upstream?.remote === remote ? upstream.branch : session.branch),
   );
 
-  const why = await whyProtected(repo, session, remote, branch);
-  const pushOwn = {
-    id: "push-own-branch",
-    why: "Push to a branch of the session's own",
-    argv: ["push", "--remote", remote, "--branch", session.branch, "--create-upstream"],
-  };
-  if (why)
+  const why = await whyProtected(repo, session, settings, remote, branch);
+  if (why) {
+    const own = { remote, branch: session.branch, becomesUpstream: true };
     throw new Refusal("PROTECTED_BRANCH", `${branch} is ${why}, and a session never pushes there`, {
       details: { remote, branch },
-      next: [pushOwn],
+      next: [pushAction("push-own-branch", "Push to a branch of the session's own", own, ...claimFlags(input))],
     });
+  }
   if (!upstream && !input.create_upstream) {
+    const tracked = { remote, branch, becomesUpstream: true };
     throw new Refusal("PUSH_NO_UPSTREAM", `${session.branch} has no upstream yet`, {
       details: { remote, branch, relation: "no-upstream" },
-      next: [
-        {
-          id: "create-upstream",
-          why: `Push it to ${remote} and track it`,
-          argv: ["push", "--remote", remote, "--branch", branch, "--create-upstream"],
-        },
-      ],
+      next: [pushAction("create-upstream", `Push it to ${remote} and track it`, tracked, ...claimFlags(input))],
     });
   }
   const pushesElsewhere = [...settings.keys()].some(
     (key) => key === `remote.${remote}.pushurl` || key.endsWith(".pushinsteadof"),
   );
-  const address = pushesElsewhere ? await gitText(repo, ["remote", "get-url", "--push", "--", remote]) : remote;
-  return { remote, branch, address, isUpstream: upstream?.remote === remote && upstream.branch === branch };
+  const [address = remote] = pushesElsewhere ? await pushUrls(repo, remote) : [];
+  const copies = `refs/remotes/${remote}/`;
+  return {
+    remote,
+    branch,
+    address,
+    becomesUpstream: input.create_upstream === true && (upstream?.remote !== remote || upstream.branch !== branch),
+    trackingRef: settings.get(`remote.${remote}.fetch`) === `+${HEADS}*:${copies}*` ? copies + branch : undefined,
+  };
 }
 
-async function whyProtected(repo: Repo, session: Session, remote: string, branch: string): Promise<string | undefined> {
+export function pushUrls(repo: Repo, remote: string): Promise<string[]> {
+  return gitLines(repo, ["remote", "get-url", "--push", "--all", "--", remote]);
+}
+
+function upstreamOf(settings: Settings, local: string): { remote: string; branch: string } | undefined {
+  const [remote, merge] = ["remote", "merge"].map((key) => settings.get(`branch.${local}.${key}`));
+  return remote && remote !== "." && merge?.startsWith(HEADS)
+    ? { remote, branch: merge.slice(HEADS.length) }
+    : undefined;
+}
+
+async function whyProtected(
+  repo: Repo,
+  session: Session,
+  settings: Settings,
+  remote: string,
+  branch: string,
+): Promise<string | undefined> {
   if (branch.toLowerCase() === session.target.toLowerCase()) return "the target";
+  const followed = upstreamOf(settings, session.target);
+  if (followed?.remote === remote && followed.branch === branch) return "the target's upstream";
   if (branch === session.branch) return undefined;
   if (await openSessionBy(repo.store, "branch", branch)) return "another session's branch";
   if (await openSessionBy(repo.store, "target", branch)) return "another session's target";

@@ -1,48 +1,41 @@
 import * as v from "valibot";
-import { acquirePaths, authorizePaths } from "../claims/authorize.ts";
 import { Claim } from "../claims/claim.ts";
 import { placeIn, readPath } from "../claims/resource.ts";
 import { uninterruptible } from "../contract/context.ts";
-import { Strings } from "../contract/fields.ts";
+import { Strings, warnings } from "../contract/fields.ts";
 import { enforceLimit } from "../contract/limits.ts";
-import { asRefusal, Refusal } from "../contract/refusal.ts";
+import { asRefusal, type NextAction, Refusal } from "../contract/refusal.ts";
 import { pathsOfCommits } from "../git/history.ts";
-import { deleteRefsUnder, HEADS, PATIENT_LOCKS, requireCommit } from "../git/refs.ts";
-import { readRemoteBranch } from "../git/remote.ts";
-import { describeEnd, git, outputDetails } from "../git/run.ts";
-import { newIntent, quiesce, underIntent } from "../ownership/intent.ts";
-import { withSessionLock, withSharedLock } from "../ownership/locks.ts";
+import { deleteRefsUnder, HEADS, requireCommit } from "../git/refs.ts";
+import { newIntent, underIntent } from "../ownership/intent.ts";
+import { withSessionLock } from "../ownership/locks.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
-import { reloadSession } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { updateSession } from "../ownership/session-table.ts";
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import {
   chooseDestination,
+  claimFlags,
   type Destination,
   fetchRefOf,
   observeRemote,
   type PushInput,
-  Relation,
+  pushAction,
 } from "./push-plan.ts";
+import { recordPush } from "./push-tracking.ts";
+import { PushFacts, transmit } from "./push-transmit.ts";
+import { reportingClaims, secureClaims } from "./secure-claims.ts";
 import { unlandedCommits } from "./unlanded.ts";
 
 export const Pushed = v.object({
-  session_id: v.string(),
-  source_sha: v.string(),
-  remote: v.string(),
-  branch: v.string(),
-  target_ref: v.string(),
-  observed_remote_sha: v.nullable(v.string()),
-  relation: Relation,
+  ...PushFacts.entries,
   resources: Strings,
   claims_taken: v.array(Claim),
   reconciliation: v.optional(v.object({ outcome: v.literal("proven-pushed"), retry_safe: v.literal(false) })),
+  warnings,
 });
 export type Pushed = v.InferOutput<typeof Pushed>;
-
-type PushFacts = Omit<Pushed, "resources" | "claims_taken" | "reconciliation">;
 
 export function pushBranch(caller: Repo, guarded: Session, input: PushInput): Promise<Pushed> {
   return withSessionLock(caller, guarded, async (locked, session) => {
@@ -77,9 +70,13 @@ async function send(
   input: PushInput,
 ): Promise<Pushed> {
   const { remote, branch } = destination;
+  const flags = claimFlags(input);
+  const retry = pushAction("retry-push", "Try again", destination, ...flags);
   const source = await requireCommit(repo, HEADS + session.branch, "The branch");
   repo.progress(`Reading ${branch} on ${remote}`);
-  const { observed, relation } = await observeRemote(repo, session, destination, source).catch(beforeSending);
+  const { observed, relation } = await observeRemote(repo, session, destination, source).catch((error) =>
+    beforeSending(error, retry),
+  );
   const facts = {
     session_id: session.session_id,
     source_sha: source,
@@ -89,40 +86,43 @@ async function send(
     observed_remote_sha: observed,
     relation,
   };
-  if ((relation === "behind" || relation === "diverged") && !input.force) throw needsForce(facts);
+  if ((relation === "behind" || relation === "diverged") && !input.force)
+    throw needsForce(
+      facts,
+      pushAction("force-push", "Overwrite the remote's commits", destination, ...flags, "--force"),
+    );
 
   const resources = await pathsOfCommits(
     repo,
     await unlandedCommits(repo, session, source, observed ? [observed] : []),
   );
   enforceLimit("changed_paths", resources.length);
-  const claims_taken = await repo.store.write(async (tx) => {
-    const current = await reloadSession(tx, session);
-    if (input.resources || input.all_claimed)
-      return authorizePaths(repo, tx, current, resources, "exclusive-write").then(() => []);
-    const { added, changed } = await acquirePaths(repo, tx, current, resources, "exclusive-write");
-    return [...added, ...changed];
-  });
+  const claims_taken = await repo.store.write((tx) =>
+    secureClaims(repo, tx, session, resources, { mustBeHeld: flags.length > 0 }),
+  );
 
-  const reconciled = relation !== "up-to-date" && (await transmit(repo, session, intent, destination, facts));
-  if (input.create_upstream && !destination.isUpstream) await setUpstream(uninterruptible(repo), session, destination);
+  const needed = relation !== "up-to-date";
+  const reconciled =
+    needed && (await reportingClaims(claims_taken, transmit(repo, session, intent, destination, facts, retry)));
   return {
     ...facts,
     resources,
     claims_taken,
     ...(reconciled && { reconciliation: { outcome: "proven-pushed" as const, retry_safe: false as const } }),
+    warnings: await recordPush(uninterruptible(repo), session, destination, reconciled || !needed ? source : undefined),
   };
 }
 
 /** A remote that cannot be read has certainly not been pushed to. */
-function beforeSending(error: unknown): never {
+function beforeSending(error: unknown, retry: NextAction): never {
   if (!(error instanceof Refusal) || error.code !== "FETCH_FAILED") throw error;
   throw new Refusal("PUSH_FAILED", `${error.message}. Nothing was sent`, {
     details: { ...error.details, reconciliation: { outcome: "proven-absent", retry_safe: true } },
+    next: [retry],
   });
 }
 
-function needsForce(facts: PushFacts): Refusal {
+function needsForce(facts: PushFacts, force: NextAction): Refusal {
   const { remote, branch, relation } = facts;
   const state =
     relation === "behind"
@@ -131,66 +131,8 @@ function needsForce(facts: PushFacts): Refusal {
   return new Refusal(
     relation === "behind" ? "PUSH_BEHIND" : "PUSH_DIVERGED",
     `${remote}/${branch} ${state}. Take them in with \`git pull ${remote} ${branch}\`, or overwrite them`,
-    {
-      details: facts,
-      next: [
-        {
-          id: "force-push",
-          why: "Overwrite the remote's commits",
-          argv: ["push", "--remote", remote, "--branch", branch, "--create-upstream", "--force"],
-          destructive: true,
-        },
-      ],
-    },
+    { details: facts, next: [{ ...force, destructive: true }] },
   );
-}
-
-/** Returns true when Git reported a failure and the remote has the commit all the same. */
-async function transmit(
-  repo: Repo,
-  session: Session,
-  intent: Intent,
-  destination: Destination,
-  facts: PushFacts,
-): Promise<boolean> {
-  const { remote, branch, source_sha, target_ref, observed_remote_sha } = facts;
-  repo.progress(`Pushing to ${remote}`);
-  const lease = `--force-with-lease=${target_ref}:${observed_remote_sha ?? ""}`;
-  const args = ["push", "--quiet", "--no-follow-tags", lease, "--", remote, `${source_sha}:${target_ref}`];
-  const result = await git(repo, args, { userCode: true, expect: "any", config: PATIENT_LOCKS });
-  if (result.status === 0) return false;
-
-  await quiesce(uninterruptible(repo), session, intent);
-  const now = await readRemoteBranch(repo, destination.address, branch).catch(() => undefined);
-  if (now === source_sha) return true;
-  const absent = now === observed_remote_sha;
-  const standing = absent
-    ? "The remote branch is unchanged"
-    : "The remote branch could not be read, or someone else moved it";
-  throw new Refusal(result.stopped ? "CANCELLED" : "PUSH_FAILED", `git push ${describeEnd(result)}. ${standing}`, {
-    details: {
-      ...facts,
-      ...outputDetails(result),
-      reconciliation: { outcome: absent ? "proven-absent" : "unresolved", retry_safe: absent },
-    },
-    next: [
-      absent
-        ? {
-            id: "retry-push",
-            why: "Try again",
-            argv: ["push", "--remote", remote, "--branch", branch, "--create-upstream"],
-          }
-        : { id: "read-log", why: "See what was last pushed", argv: ["log", "--session", session.session_id] },
-    ],
-  });
-}
-
-/** Git gives up at once when another process is writing its configuration. */
-function setUpstream(repo: Repo, session: Session, { remote, branch }: Destination): Promise<void> {
-  return withSharedLock(repo, "git-config", async () => {
-    for (const [key, value] of Object.entries({ remote, merge: HEADS + branch }))
-      await git(repo, ["config", "--local", "--replace-all", `branch.${session.branch}.${key}`, value]);
-  });
 }
 
 /** The next push reads the remote afresh, so an interrupted one leaves only its throwaway ref to clear. */

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Environment } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { setIndexEntries, withScratchIndex } from "../git/index-file.ts";
+import { readIndex, setIndexEntries, withScratchIndex } from "../git/index-file.ts";
 import { nulSeparated } from "../git/records.ts";
 import { describeEnd, git, outputDetails } from "../git/run.ts";
 import type { Change } from "../git/status.ts";
@@ -43,10 +43,23 @@ export async function stage(repo: Repo, changes: readonly Change[]): Promise<voi
     repo.signal.throwIfAborted();
     if (result.status !== 0)
       throw new Refusal("COMMIT_STAGING_FAILED", `Staging ${describeEnd(result)}`, { details: outputDetails(result) });
+    // Git passes over a name that it holds to be unsafe, such as `git~1`, and still reports success.
+    const skipped = result.tail.match(/^Ignoring path (.*)/m)?.[1];
+    if (skipped)
+      throw new Refusal(
+        "COMMIT_STAGING_FAILED",
+        `Git does not allow the name ${skipped}. Rename, remove or ignore it`,
+        {
+          details: outputDetails(result),
+        },
+      );
   }
 }
 
-/** Runs `commit` with an index that lacks the staged changes in `leftOut`, which stay staged in the real one. */
+/**
+ * Runs `commit` with an index that lacks the staged changes in `leftOut`, which stay staged in the real one.
+ * What hooks stage meanwhile, such as a formatter's edits, is brought over.
+ */
 export async function withoutStaged<T>(
   repo: Repo,
   leftOut: readonly Change[],
@@ -60,21 +73,30 @@ export async function withoutStaged<T>(
       staged.map((change) => `${change.headEntry}\t${change.path}`),
       env,
     );
+    const before = await listEntries(repo, env);
     const result = await commit(env);
-    await adoptEntries(repo, env, new Set(staged.map((change) => change.path)));
+    const byHooks = differences(before, await listEntries(repo, env));
+    for (const change of staged) byHooks.delete(change.path);
+    await setIndexEntries(
+      repo,
+      [...byHooks].map(([name, entry]) => `${entry}\t${name}`),
+    );
     return result;
   });
 }
 
-/** Brings over what hooks staged in the other index, such as a formatter's edits. */
-async function adoptEntries(repo: Repo, env: Environment, except: ReadonlySet<string>): Promise<void> {
-  const list = async (indexEnv?: Environment): Promise<string[]> =>
-    (await git(repo, ["ls-files", "-z", "--stage"], { env: indexEnv })).stdout.toString("latin1").split("\0");
-  const [theirs, ours] = await Promise.all([list(env), list()]);
-  const known = new Set(ours);
-  const entries = theirs.filter((entry) => !known.has(entry)).map((entry) => Buffer.from(entry, "latin1").toString());
-  await setIndexEntries(
-    repo,
-    entries.filter((entry) => !except.has(entry.slice(entry.indexOf("\t") + 1))),
-  );
+/** Each path's mode and object id. */
+type Entries = Map<string, string>;
+
+async function listEntries(repo: Repo, env: Environment): Promise<Entries> {
+  return new Map((await readIndex(repo, { env })).map((entry) => [entry.path, `${entry.mode} ${entry.sha}`]));
+}
+
+/** The entries that turn one index into the other. Mode 0 removes. */
+function differences(before: Entries, after: Entries): Entries {
+  const removed = [...before].filter(([name]) => !after.has(name));
+  return new Map([
+    ...removed.map(([name, entry]): [string, string] => [name, entry.replace(/^\d+/, "0")]),
+    ...[...after].filter(([name, entry]) => before.get(name) !== entry),
+  ]);
 }

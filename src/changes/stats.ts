@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Environment } from "../contract/context.ts";
 import { EVERY_PATH } from "../git/history.ts";
 import { records } from "../git/records.ts";
 import { type GitScope, git } from "../git/run.ts";
@@ -19,14 +20,19 @@ export const PLAIN_DIFF = {
   config: { "diff.autoRefreshIndex": "false", "diff.suppressBlankEmpty": "false" },
 };
 
-/** Line counts between revisions, or from one to the worktree. With no `paths`, for everything. */
+/**
+ * Line counts between revisions, or from one to the worktree. With no `paths`, for everything.
+ * Git counts a binary file that was only touched as changed, unless it has a `scratchIndex` to refresh.
+ */
 export async function readStats(
   scope: GitScope,
   revisions: readonly string[],
   paths: readonly string[] = [],
+  scratchIndex?: Environment,
 ): Promise<Map<string, PathStat>> {
   const { stdout } = await git(scope, [...PLAIN_DIFF.args, "--numstat", ...revisions, "--", ...paths], {
-    config: PLAIN_DIFF.config,
+    config: { ...PLAIN_DIFF.config, "diff.autoRefreshIndex": String(scratchIndex !== undefined) },
+    env: scratchIndex,
   });
   const pathOf = (record: string): string => record.split("\t").slice(2).join("\t");
   return new Map(

@@ -1,6 +1,6 @@
 import { standingOf } from "../claims/authorize.ts";
 import type { Claim } from "../claims/claim.ts";
-import { covers } from "../claims/pattern.ts";
+import { covers, fold } from "../claims/pattern.ts";
 import { pathsOfCommits } from "../git/history.ts";
 import { sortedPaths } from "../git/records.ts";
 import { HEADS } from "../git/refs.ts";
@@ -12,7 +12,6 @@ import { unlandedCommits } from "./unlanded.ts";
 
 /** The session's unlanded paths that the `released` claims covered and that it may no longer write. */
 export async function unprotectedPaths(repo: Repo, session: Session, released: readonly Claim[]): Promise<string[]> {
-  if (released.length === 0) return [];
   const lenient = true;
   const scope = inRepository(repo);
   const present = observePresence(repo.here.commonDir, session).state === "healthy";
@@ -22,11 +21,11 @@ export async function unprotectedPaths(repo: Repo, session: Session, released: r
       pathsOfCommits(scope, commits),
     ),
   ]);
-  const files = new Set(released.map(({ resource }) => resource));
+  const files = new Set(released.map(({ resource }) => fold(resource, session.folding)));
   const wider = released.filter(({ kind }) => kind !== "file");
   const touched = sortedPaths([...committed, ...(status?.changes.map(({ path }) => path) ?? [])]);
   const exposed = touched.filter(
-    (path) => files.has(path) || wider.some((claim) => covers(claim, path, session.folding)),
+    (path) => files.has(fold(path, session.folding)) || wider.some((claim) => covers(claim, path, session.folding)),
   );
   const standings = await repo.store.read((reader) => standingOf(reader, session, exposed, "write"));
   return standings.filter(({ granting }) => granting.length === 0).map(({ path }) => path);

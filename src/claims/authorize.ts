@@ -1,5 +1,5 @@
 import { excerpt, LIMITS } from "../contract/limits.ts";
-import { Refusal } from "../contract/refusal.ts";
+import { type NextAction, Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
@@ -9,7 +9,7 @@ import { nearbyClaims } from "./claim-table.ts";
 import { type Conflict, conflictRefusal, conflictsWith } from "./conflict.ts";
 import { type Applied, applyPlan, transitionAction } from "./edit.ts";
 import { grants, type Mode } from "./modes.ts";
-import { covers } from "./pattern.ts";
+import { covers, fold } from "./pattern.ts";
 import { placeIn, spell } from "./resource.ts";
 
 export const AUTHORIZATION_CODES = [
@@ -70,32 +70,38 @@ export async function authorizePaths(
   if (conflict) throw await conflictRefusal(reader, conflict);
 
   const weak = denied.find(({ weaker }) => weaker.length > 0);
-  if (weak?.weaker[0]) {
+  if (weak) {
+    // Raising a wide claim for one path's sake would shut others out, or be refused.
+    const exact = weak.weaker.find(
+      ({ resource }) => fold(resource, session.folding) === fold(weak.path, session.folding),
+    );
     const held_modes = [...new Set(weak.weaker.map((claim) => claim.mode))];
     throw new Refusal(
       "INSUFFICIENT_CLAIM_MODE",
       `${weak.path} is held in ${held_modes.join(" and ")} mode, and this needs ${mode}`,
       {
         details: { resource: weak.path, required_access: mode, held_modes },
-        next: [transitionAction(session, weak.weaker[0], mode)],
+        next: [exact ? transitionAction(session, exact, mode) : claimAction(repo, session, [weak.path], mode)],
       },
     );
   }
   if (denied.length === 0) return standings;
 
   const missing = denied.map(({ path }) => path);
-  const place = placeIn(session.worktree, repo.here);
-  const typed = missing.slice(0, LIMITS.listed_details).map((path) => spell(place, path).replace(/^-/, "./-"));
   throw new Refusal("MISSING_RESOURCE_CLAIM", `${session.branch} has no claim on ${some(missing)}`, {
     details: { resource: missing[0], required_access: mode, ...excerpt("resources", missing) },
-    next: [
-      {
-        id: "claim-resource",
-        why: "Claim it",
-        argv: ["session", "claim", ...typed, "--mode", mode, "--session", session.session_id],
-      },
-    ],
+    next: [claimAction(repo, session, missing, mode)],
   });
+}
+
+function claimAction(repo: Repo, session: Session, paths: readonly string[], mode: Mode): NextAction {
+  const place = placeIn(session.worktree, repo.here);
+  const typed = paths.slice(0, LIMITS.listed_details).map((path) => spell(place, path).replace(/^-/, "./-"));
+  return {
+    id: "claim-resource",
+    why: paths.length === 1 ? "Claim it" : "Claim them",
+    argv: ["session", "claim", ...typed, "--mode", mode, "--session", session.session_id],
+  };
 }
 
 /** Takes or upgrades whatever the session lacks for `mode` on the paths, all or nothing. */
@@ -108,7 +114,9 @@ export async function acquirePaths(
 ): Promise<Applied> {
   const add = [];
   const change = [];
-  for (const { path, granting, weaker, conflict } of await standingOf(tx, session, paths, mode)) {
+  // A rename that changes only the spelling names one resource twice.
+  const distinct = new Map(paths.map((path) => [fold(path, session.folding), path]));
+  for (const { path, granting, weaker, conflict } of await standingOf(tx, session, [...distinct.values()], mode)) {
     if (conflict) throw await conflictRefusal(tx, conflict);
     if (granting.length > 0) continue;
     const claim = weaker.find(({ kind }) => kind === "file");

@@ -10,11 +10,29 @@ const ANY_CHARACTER = Symbol("?");
 
 type Sequence<Unit> = readonly (Unit | typeof ANY_RUN)[];
 type Character = string | typeof ANY_CHARACTER;
-/** A segment without wildcards stays a string. */
-type Segment = string | Sequence<Character>;
+type Segment = Sequence<Character>;
+type UnitsMeet<Unit> = (x: Unit, y: Unit) => boolean;
+
+/** Units before the first run on either side must meet one for one, and so must those after the last. */
+function sequencesMeet<Unit>(a: Sequence<Unit>, b: Sequence<Unit>, unitsMeet: UnitsMeet<Unit>): boolean {
+  const shortest = Math.min(a.length, b.length);
+  let head = 0;
+  for (; head < shortest; head++) {
+    const [x, y] = [a[head], b[head]];
+    if (x === ANY_RUN || y === ANY_RUN) break;
+    if (!unitsMeet(x as Unit, y as Unit)) return false;
+  }
+  let tail = 0;
+  for (; head + tail < shortest; tail++) {
+    const [x, y] = [a.at(-1 - tail), b.at(-1 - tail)];
+    if (x === ANY_RUN || y === ANY_RUN) break;
+    if (!unitsMeet(x as Unit, y as Unit)) return false;
+  }
+  return middlesMeet(a.slice(head, a.length - tail), b.slice(head, b.length - tail), unitsMeet);
+}
 
 /** Visits each pair of positions once, so it takes at most `a.length * b.length` steps. */
-function sequencesMeet<Unit>(a: Sequence<Unit>, b: Sequence<Unit>, unitsMeet: (x: Unit, y: Unit) => boolean): boolean {
+function middlesMeet<Unit>(a: Sequence<Unit>, b: Sequence<Unit>, unitsMeet: UnitsMeet<Unit>): boolean {
   // reached[j]: what precedes a[i] and what precedes b[j] can stand for the same text.
   let reached = new Set([0]);
   for (let i = 0; reached.size > 0; i++) {
@@ -41,48 +59,61 @@ function charactersMeet(x: Character, y: Character): boolean {
 }
 
 function segmentsMeet(x: Segment, y: Segment): boolean {
-  return typeof x === "string" && typeof y === "string"
-    ? x === y
-    : sequencesMeet<Character>([...x], [...y], charactersMeet);
+  return sequencesMeet(x, y, charactersMeet);
 }
 
 export function hasWildcard(text: string): boolean {
   return /[*?]/.test(text);
 }
 
+const WILDCARDS = new Map<string, Character | typeof ANY_RUN>([
+  ["*", ANY_RUN],
+  ["?", ANY_CHARACTER],
+]);
+
 function parseSegment(segment: string): Segment | typeof ANY_RUN {
-  if (segment === "**") return ANY_RUN;
-  if (!hasWildcard(segment)) return segment;
-  return [...segment].map(
-    (character) => ({ "*": ANY_RUN, "?": ANY_CHARACTER })[character] ?? character,
-  ) as Sequence<Character>;
+  return segment === "**" ? ANY_RUN : [...segment].map((character) => WILDCARDS.get(character) ?? character);
 }
 
 export function fold(text: string, folding: Folding): string {
-  const composed = folding === "unicode" || folding === "case+unicode" ? text.normalize("NFC") : text;
   // Lower case alone spells sigma by its place in the word.
-  return folding === "case" || folding === "case+unicode" ? composed.toLowerCase().replaceAll("ς", "σ") : composed;
+  const lowered = folding === "case" || folding === "case+unicode" ? text.toLowerCase().replaceAll("ς", "σ") : text;
+  // Composing comes last, because some letters have a composed form in lower case only.
+  return folding === "unicode" || folding === "case+unicode" ? lowered.normalize("NFC") : lowered;
 }
 
 function segmentsOf(resource: string, folding: Folding): string[] {
   return resource === "." ? [] : fold(resource, folding).split("/");
 }
 
-function parse({ resource, kind }: Resource, folding: Folding): Sequence<Segment> {
-  const segments = segmentsOf(resource, folding);
-  if (kind === "pattern") return segments.map(parseSegment);
-  return kind === "tree" ? [...segments, ANY_RUN] : segments;
+/** A large commit compares each claim with many paths, and each path with many claims. */
+const parsed = new WeakMap<Resource, { folding: Folding; sequence: Sequence<Segment> }>();
+
+function parse(subject: Resource, folding: Folding): Sequence<Segment> {
+  const known = parsed.get(subject);
+  if (known?.folding === folding) return known.sequence;
+  const segments = segmentsOf(subject.resource, folding);
+  const sequence = segments.map(subject.kind === "pattern" ? parseSegment : (segment) => [...segment]);
+  if (subject.kind === "tree") sequence.push(ANY_RUN);
+  parsed.set(subject, { folding, sequence });
+  return sequence;
+}
+
+function isAtOrBelow(name: string, folder: string, folding: Folding): boolean {
+  return folder === "." || `${fold(name, folding)}/`.startsWith(`${fold(folder, folding)}/`);
 }
 
 /** Whether some path belongs to both. A file also meets what lies below its name, since the two cannot both exist. */
 export function overlaps(a: Resource, b: Resource, folding: Folding): boolean {
-  const neitherIsPattern = a.kind !== "pattern" && b.kind !== "pattern";
-  const [first, second] = [a, b].map((side) => parse(neitherIsPattern ? { ...side, kind: "tree" } : side, folding));
-  return sequencesMeet(first ?? [], second ?? [], segmentsMeet);
+  if (a.kind === "pattern" || b.kind === "pattern")
+    return sequencesMeet(parse(a, folding), parse(b, folding), segmentsMeet);
+  return isAtOrBelow(a.resource, b.resource, folding) || isAtOrBelow(b.resource, a.resource, folding);
 }
 
-export function covers(resource: Resource, path: string, folding: Folding): boolean {
-  return sequencesMeet(parse(resource, folding), segmentsOf(path, folding), segmentsMeet);
+export function covers(claim: Resource, path: string, folding: Folding): boolean {
+  if (claim.kind === "file") return fold(claim.resource, folding) === fold(path, folding);
+  if (claim.kind === "tree") return isAtOrBelow(path, claim.resource, folding);
+  return overlaps(claim, { resource: path, kind: "file" }, folding);
 }
 
 /**

@@ -21,18 +21,13 @@ export function placeIn(worktree: string, here: Location): Place {
 
 /** Reads a resource as a person types it: a file, a folder or a pattern. */
 export function readResource(place: Place, typed: string): Resource & { guessed: boolean } {
-  const isFolder = /(^|\/)\.{0,2}$/.test(typed.replaceAll(path.sep, "/"));
-  const lexical = lexicalPath(place, typed);
-  if (hasWildcard(typed) && hasWildcard(lexical)) {
+  const isFolder = namesFolder(typed);
+  const { resource: lexical, kind } = asTyped(place, typed);
+  if (kind === "pattern") {
     enforceLimit("pattern_characters", lexical.length);
     const segments = lexical.split("/");
     const rest = segments.splice(segments.findIndex(hasWildcard));
-    if (isFolder && rest.at(-1) !== "**") rest.push("**");
-    return {
-      resource: path.posix.join(throughLinks(place, segments.join("/"), typed), ...rest),
-      kind: "pattern",
-      guessed: false,
-    };
+    return { resource: path.posix.join(throughLinks(place, segments.join("/"), typed), ...rest), kind, guessed: false };
   }
   const resource = isFolder ? throughLinks(place, lexical, typed) : throughLinkedFolders(place, lexical, typed);
   const entry = entryAt(path.join(place.worktree, resource));
@@ -42,10 +37,26 @@ export function readResource(place: Place, typed: string): Resource & { guessed:
 
 /** The names that a held claim may have: as typed, since links can change under a claim, and as a claim would be read now. */
 export function readNames(place: Place, typed: string): Resource[] {
+  const names = [asTyped(place, typed)];
+  try {
+    return [...names, readResource(place, typed)];
+  } catch (error) {
+    // What could no longer be claimed must still be possible to release.
+    if (error instanceof Refusal) return names;
+    throw error;
+  }
+}
+
+function namesFolder(typed: string): boolean {
+  return /(^|\/)\.{0,2}$/.test(typed.replaceAll(path.sep, "/"));
+}
+
+/** What the spelling alone says, before any link is followed. */
+function asTyped(place: Place, typed: string): Resource {
   const lexical = lexicalPath(place, typed);
-  const asTyped: Resource = { resource: lexical, kind: hasWildcard(lexical) ? "pattern" : "file" };
-  const staysInside = isWithin(place.worktree, realPath(path.join(place.worktree, lexical)));
-  return staysInside ? [asTyped, readResource(place, typed)] : [asTyped];
+  if (!hasWildcard(typed) || !hasWildcard(lexical)) return { resource: lexical, kind: "file" };
+  const meansContents = namesFolder(typed) && path.posix.basename(lexical) !== "**";
+  return { resource: meansContents ? `${lexical}/**` : lexical, kind: "pattern" };
 }
 
 /** Reads one path, with no wildcards. A path that is `known` to Git keeps its spelling, even behind a new link. */
@@ -69,7 +80,7 @@ function lexicalPath(place: Place, typed: string): string {
   if (isWithin(place.worktree, absolute)) return relativeTo(place, absolute, typed);
   // The worktree may have been reached by another name, such as /tmp for /private/tmp.
   for (let start = absolute; start !== path.dirname(start); start = path.dirname(start)) {
-    if (realPath(start) === place.worktree)
+    if (entryAt(start) && realPath(start) === place.worktree)
       return relativeTo(place, path.join(place.worktree, path.relative(start, absolute)), typed);
   }
   throw new Refusal("CLAIM_PATH_TRAVERSAL", `${typed} is outside the worktree ${place.worktree}`, {

@@ -11,15 +11,21 @@ export interface LoggedCommit {
   paths: string[];
 }
 
-/** Keeps the user's configuration from changing which paths a diff names. */
+/** Keeps the user's configuration from changing which paths a diff names, and their order. */
 export const EVERY_PATH = [
   "-z",
   "--no-renames",
   "--no-relative",
   "--no-ext-diff",
   "--no-color",
+  "-O/dev/null",
   "--ignore-submodules=none",
 ];
+
+/** A subject in another encoding is no reason to refuse. */
+function pathInLog(record: string): string {
+  return record.startsWith("/") ? "" : record.replace(/^\n/, "");
+}
 
 /** Commits with the paths that each changes, newest first. */
 export async function readLog(
@@ -42,7 +48,7 @@ export async function readLog(
   const { stdout } = await git(scope, args);
   const commits: LoggedCommit[] = [];
   let afterHeader = false;
-  for (const record of options.lenient ? lossyRecords(stdout) : records(stdout, (faulty) => faulty.trim())) {
+  for (const record of options.lenient ? lossyRecords(stdout) : records(stdout, pathInLog)) {
     const isHeader = record.startsWith("/");
     if (isHeader) {
       const idsEnd = record.indexOf("/", 1);

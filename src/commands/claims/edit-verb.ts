@@ -8,6 +8,7 @@ import type { Context } from "../../contract/context.ts";
 import { flag, optional, Strings, warnings, wholeNumber } from "../../contract/fields.ts";
 import { exactlyOne } from "../../contract/input.ts";
 import { enforceLimit } from "../../contract/limits.ts";
+import { asRefusal } from "../../contract/refusal.ts";
 import { type Cell, note, toned, type View } from "../../contract/view.ts";
 import { some } from "../../contract/wording.ts";
 import type { Repo } from "../../ownership/repo.ts";
@@ -64,13 +65,18 @@ export function runEdit(
   });
 }
 
-export async function reportEdit(repo: Repo, session: Session, change: ClaimSetChange): Promise<Edited> {
+async function reportEdit(repo: Repo, session: Session, change: ClaimSetChange): Promise<Edited> {
   const given = [...change.released, ...change.changed.filter(({ mode }) => mode === "read")];
+  const warnings = change.added.flatMap((claim) => bracesWarning(placeIn(session.worktree, repo.here), claim));
+  // The claims have changed by now, so trouble in Git must not turn the result into a refusal.
+  const unknown = (error: unknown): string[] => {
+    warnings.push(`Could not tell which changes are left unprotected: ${asRefusal(error).message}`);
+    return [];
+  };
   const unlanded_paths =
     given.length === 0
       ? []
-      : await (await import("../../changes/unprotected.ts")).unprotectedPaths(repo, session, given);
-  const warnings = change.added.flatMap((claim) => bracesWarning(placeIn(session.worktree, repo.here), claim));
+      : await (await import("../../changes/unprotected.ts")).unprotectedPaths(repo, session, given).catch(unknown);
   if (unlanded_paths.length > 0)
     warnings.push(`Changed here, not landed, and no longer protected: ${some(unlanded_paths)}`);
   return { ...change, unlanded_paths, warnings };

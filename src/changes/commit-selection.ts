@@ -20,6 +20,7 @@ export interface CommitPlan {
   /** The changes to take from the worktree first. */
   toStage: Change[];
   leftOut: Change[];
+  hasGitlink: boolean;
   /** Named paths under which nothing has changed. */
   unchanged: string[];
 }
@@ -55,7 +56,8 @@ export async function planCommit(
   if (selected.length === 0 && mergeHeads.length === 0) throw nothingToCommit(leftOut, selector, message);
 
   const toStage = strict || selector.all ? selected.filter(({ unstaged, untracked }) => unstaged || untracked) : [];
-  return { head, pending, paths: sortedPaths(chosen), toStage, leftOut, unchanged };
+  const hasGitlink = selected.some(({ repository }) => repository);
+  return { head, pending, hasGitlink, paths: sortedPaths(chosen), toStage, leftOut, unchanged };
 }
 
 function withoutWhatMergeBrought(changes: readonly Change[], edited: ReadonlySet<string>): Change[] {

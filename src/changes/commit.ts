@@ -71,7 +71,12 @@ async function runCommit(repo: Repo, intent: CommitIntent, plan: CommitPlan, mes
       userCode: true,
       expect: "any",
       env: { ...env, GIT_REFLOG_ACTION: reflogAction(intent) },
-      config: { ...PATIENT_LOCKS, "core.logAllRefUpdates": "true" },
+      config: {
+        ...PATIENT_LOCKS,
+        "core.logAllRefUpdates": "true",
+        // A Git that is told to ignore submodules finds nothing to commit.
+        ...(plan.hasGitlink && { "diff.ignoreSubmodules": "dirty" }),
+      },
     }),
   );
 }

@@ -28,5 +28,5 @@ export const command = defineCommand({
     if (paths.length === 0) throw new Refusal("MISSING_ARGUMENT", "Name at least one --path");
     return withSession(ctx, input.session, (repo, selected) => diffPaths(repo, selected, { paths, ...input }));
   },
-  view: ({ stats, patch }) => [statsTable(stats), Boolean(patch) && { verbatim: patch ?? "" }],
+  view: ({ stats, patch }) => [...statsTable(stats), Boolean(patch) && { verbatim: patch ?? "" }],
 });

@@ -18,7 +18,7 @@ export const command = defineCommand({
   view: (snapshot) => [
     ...viewCheckpoint(snapshot),
     snapshot.stats.length > 0 && note("Uncommitted:"),
-    statsTable(snapshot.stats),
+    ...statsTable(snapshot.stats),
     note(`Evidence ${snapshot.evidence_hash}`),
   ],
 });

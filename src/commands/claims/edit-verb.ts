@@ -15,6 +15,7 @@ import type { Repo } from "../../ownership/repo.ts";
 import { requireActive, SELECTION_CODES } from "../../ownership/select.ts";
 import type { Session } from "../../ownership/session.ts";
 import type { Transaction } from "../../store/store.ts";
+import { longTable } from "../changes/long-table.ts";
 import { withSession } from "../shared/repository.ts";
 
 // What the verbs that change a claim set have in common.
@@ -86,13 +87,11 @@ export function viewEdit({ added, changed, released, idempotent, claim_set_gener
   const rows = (verb: Cell, claims: Edited["claims"]): Cell[][] =>
     claims.map(({ resource, kind, mode }) => [verb, resource, toned("dim", kind), mode]);
   return [
-    {
-      rows: [
-        ...rows(toned("good", "claimed"), added),
-        ...rows(toned("good", "changed"), changed),
-        ...rows(toned("warn", "released"), released),
-      ],
-    },
+    ...longTable([
+      ...rows(toned("good", "claimed"), added),
+      ...rows(toned("good", "changed"), changed),
+      ...rows(toned("warn", "released"), released),
+    ]),
     note(`${idempotent ? "Nothing to change. " : ""}${total} held, generation ${claim_set_generation}.`),
   ];
 }

@@ -8,6 +8,9 @@ type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 type OptionToken = Extract<Token, { kind: "option" }>;
 type Input = Record<string, unknown>;
 
+/** `splitInvocation` has read these already. */
+const GLOBAL_FLAGS = ["--json", "-C"];
+
 /** Turns a command's own arguments into its input. The command's schema judges the values. */
 export function readFlags(command: Command, args: string[]): Input {
   const fields = describeFields(command.input);
@@ -15,7 +18,9 @@ export function readFlags(command: Command, args: string[]): Input {
     fields.flatMap((info) => [info.flag, info.alias].flatMap((name) => (name ? [[name, info] as const] : []))),
   );
   const followers = fields.flatMap(({ pair }) => pair?.[1] ?? []);
-  const known = [...byFlag.keys(), ...followers].map((name) => `--${name}`);
+  const longFlags = [...byFlag.keys(), ...followers].map((name) => `--${name}`);
+  const shortFlags = fields.flatMap(({ short }) => (short ? `-${short}` : []));
+  const known = [...longFlags, ...shortFlags, ...GLOBAL_FLAGS];
   const options = Object.fromEntries([
     ...followers.map((name) => [name, { type: "string" }]),
     ...[...byFlag].map(([name, { type, short }]) => [
@@ -23,7 +28,9 @@ export function readFlags(command: Command, args: string[]): Input {
       { type: type === "boolean" ? "boolean" : "string", ...(short && { short }) },
     ]),
   ]);
-  const tokens = parseArgs({ args, options, strict: false, tokens: true }).tokens.reverse();
+  const tokens = parseArgs({ args, options, strict: false, tokens: true })
+    .tokens.filter((token) => token.kind !== "option" || !GLOBAL_FLAGS.includes(args[token.index] ?? ""))
+    .reverse();
 
   const input: Input = {};
   const valueGiven = (token: OptionToken): string => {
@@ -38,10 +45,11 @@ export function readFlags(command: Command, args: string[]): Input {
       if (!info) throw new Refusal("INVALID_ARGUMENT", `Unexpected argument "${token.value}"`);
       assign(input, info, token.value);
     } else if (!info) {
+      const typed = GLOBAL_FLAGS.includes(token.rawName) ? (args[token.index] ?? "") : token.rawName;
       const problem = followers.includes(token.name)
-        ? `${token.rawName} must directly follow the resource that it is for`
-        : `Unknown option ${token.rawName}${didYouMean(token.rawName, known)}`;
-      throw new Refusal("INVALID_ARGUMENT", problem, { details: { argument: token.rawName } });
+        ? `${typed} must directly follow the resource that it is for`
+        : `Unknown option ${typed}${didYouMean(typed, [...longFlags, "--json", "--help"])}`;
+      throw new Refusal("INVALID_ARGUMENT", problem, { details: { argument: typed } });
     } else if (info.pair) {
       const [first, second] = info.pair;
       const [value, follower] = [valueGiven(token), tokens.pop()];

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { type CommandName, spellings } from "../commands/catalog.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { nearest } from "../contract/wording.ts";
+import { didYouMean, nearest } from "../contract/wording.ts";
 
 /** A command line, split into what every command shares and what is one command's own. */
 export interface Invocation {
@@ -39,11 +39,13 @@ export function splitInvocation(argv: readonly string[], cwd: string): Invocatio
     const [first] = call.words;
     const needsWord = first === undefined || (call.words.length === 1 && !call.name && isGroup(first));
     if (arg === "--") return { ...call, args: [...call.args, arg, ...rest.reverse()] };
+    // They stay in a command's arguments, where they show that the option before them has no value.
+    if (call.name && (arg === "--json" || arg === "-C")) call.args.push(arg);
     if (arg === "--json") continue;
     if (arg === "--help" || arg === "-h" || (arg === "help" && first === undefined)) call.help = true;
-    else if (arg === "--version" || arg === "-V") call.version = true;
+    else if ((arg === "--version" || arg === "-V") && first === undefined) call.version = true;
     else if (arg === "-C") call.cwd = path.resolve(call.cwd, rest.pop() ?? missingFolder());
-    else if (arg === "--session") call.args.push(arg, ...rest.splice(-1));
+    else if (arg === "--session" && !call.name) call.args.push(arg, ...rest.splice(-1));
     else if (!needsWord || arg.startsWith("-")) call.args.push(arg);
     else {
       call.words.push(arg);
@@ -60,7 +62,10 @@ function missingFolder(): never {
 export function unknownCommand({ words, args }: Invocation): Refusal {
   const all = [...spellings().keys()];
   const typed = words.join(" ");
-  if (words.length === 0) return new Refusal("INVALID_ARGUMENT", `Unknown option ${args[0]}. A command comes first`);
+  if (words.length === 0) {
+    const guess = didYouMean(args[0] ?? "", ["--help", "--version", "--json"]);
+    return new Refusal("INVALID_ARGUMENT", `A command must come before ${args[0]}${guess}`);
+  }
   if (words.length === 1 && isGroup(typed)) {
     const verbs = all.filter((name) => name.startsWith(`${typed} `)).map((name) => name.slice(typed.length + 1));
     return new Refusal("MISSING_ARGUMENT", `${typed} needs one of ${verbs.join(", ")}`, {

@@ -9,6 +9,9 @@ import { Script } from "node:vm";
 /** Filled in by the build: the catalog's names, longest first. */
 declare const COMMAND_NAMES: string[];
 
+/** Enough for a few projects that each pin their own Hedgerow or Node. */
+const BUILDS_KEPT = 4;
+
 const program = path.join(__dirname, "program.cjs");
 const source = fs.readFileSync(program, "latin1");
 
@@ -39,15 +42,38 @@ function quietly<T>(attempt: () => T): T | undefined {
   }
 }
 
+/** V8 checks only a cache's header, and crashes on a damaged body. Comparing two copies is quicker than any checksum. */
+function load(file: string): Buffer | undefined {
+  // It is code, so another user's is not to be run.
+  if (fs.statSync(file, { throwIfNoEntry: false })?.uid !== (process.getuid?.() ?? 0)) return undefined;
+  const copies = fs.readFileSync(file);
+  const data = copies.subarray(0, copies.length >> 1);
+  return data.equals(copies.subarray(data.length)) ? data : undefined;
+}
+
 function save(file: string): void {
-  const draft = `${file}.${process.pid}`;
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  fs.writeFileSync(draft, script.createCachedData(), { flush: true });
-  fs.renameSync(draft, file);
+  const [folder, draft] = [path.dirname(file), `${file}.${process.pid}`];
+  if (fs.mkdirSync(folder, { recursive: true, mode: 0o700 })) dropOldBuilds(path.dirname(folder));
+  try {
+    const data = script.createCachedData();
+    fs.writeFileSync(draft, Buffer.concat([data, data]));
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+function dropOldBuilds(root: string): void {
+  const newestFirst = fs
+    .readdirSync(root)
+    .filter((name) => /^[0-9a-f]{16}-v\d/.test(name))
+    .map((name) => ({ folder: path.join(root, name), written: fs.statSync(path.join(root, name)).mtimeMs }))
+    .sort((a, b) => b.written - a.written);
+  for (const { folder } of newestFirst.slice(BUILDS_KEPT)) fs.rmSync(folder, { recursive: true, force: true });
 }
 
 const file = cacheFile();
-const cachedData = file ? quietly(() => fs.readFileSync(file)) : undefined;
+const cachedData = file ? quietly(() => load(file)) : undefined;
 const script = new Script(source, { filename: program, cachedData });
 if (file && (!cachedData || script.cachedDataRejected))
   process.once("exit", (status) => status === 0 && quietly(() => save(file)));

@@ -13,7 +13,8 @@ import { jsonOutput, type Output, textOutput } from "./output.ts";
 import { processContext } from "./process-context.ts";
 
 async function main(argv: string[]): Promise<number> {
-  const output = wantsJson(argv) && argv[0] !== "__complete" ? jsonOutput : textOutput();
+  let folder: string | undefined;
+  const output = wantsJson(argv) && argv[0] !== "__complete" ? jsonOutput : textOutput(() => folder);
   const ctx = processContext(output.progress);
   let name: CommandName | undefined;
   let command: Command | undefined;
@@ -25,13 +26,15 @@ async function main(argv: string[]): Promise<number> {
     }
     const call = splitInvocation(argv, ctx.cwd);
     name = call.name;
+    if (call.cwd !== ctx.cwd) folder = call.cwd;
     command = name && (await loadCommand(name));
     if (name && command && !call.help && !call.version) await run(at(ctx, call.cwd), name, command, call.args, output);
     else await describe(call, output);
     return EXIT.done;
   } catch (error) {
     const refusal = asRefusal(error);
-    await output.refusal(name ?? "", refusal, command);
+    // When the output itself is what failed, the exit status has to say it all.
+    await output.refusal(name ?? "", refusal, command).catch(() => {});
     return exitStatusOf(refusal.code);
   }
 }
@@ -45,12 +48,12 @@ async function run(ctx: Context, name: CommandName, command: Command, args: stri
       return undefined;
     });
     if (!result) return;
-    await output.result(name, result, () => command.view(result));
-    input = command.resume?.(input, result);
+    const wasRead = await output.result(name, result, () => command.view(result));
+    input = wasRead ? command.resume?.(input, result) : undefined;
   }
 }
 
-async function describe(call: Invocation, output: Output): Promise<void> {
+async function describe(call: Invocation, output: Output): Promise<unknown> {
   if (call.version) return output.result("version", { version, contract_id: CONTRACT_ID }, () => [line(version)]);
   const [group, verb] = call.words;
   const isBare = group === undefined && call.args.length === 0;
@@ -61,4 +64,6 @@ async function describe(call: Invocation, output: Output): Promise<void> {
   return output.result(call.name ?? "help", result, () => view);
 }
 
+// Node exits by itself when all that is left is a promise that cannot settle, and that must not look like success.
+process.exitCode = EXIT.bug;
 void main(process.argv.slice(2)).then((status) => process.exit(status));

@@ -7,19 +7,24 @@ import { line, note, toned, type View } from "../contract/view.ts";
 
 /** Where a command's results go: one JSON document, or text for a person. */
 export interface Output {
-  result(name: string, result: object, view: () => View): Promise<void>;
-  refusal(name: string, refusal: Refusal, command?: Command): Promise<void>;
+  /** False when the reader has gone. */
+  result(name: string, result: object, view: () => View): Promise<boolean>;
+  refusal(name: string, refusal: Refusal, command?: Command): Promise<unknown>;
   progress(message: string): void;
 }
 
-function write(stream: NodeJS.WriteStream, text: string | Buffer): Promise<void> {
-  // A reader that has had enough, such as `head`, is no failure.
-  if (stream.listenerCount("error") === 0) stream.on("error", () => process.exit());
-  return new Promise((resolve) => stream.write(text, () => resolve()));
+/** A reader that has had enough, such as `head`, gives false and is no failure. A full disk is one. */
+function write(stream: NodeJS.WriteStream, text: string | Buffer): Promise<boolean> {
+  if (stream.listenerCount("error") === 0) stream.on("error", () => {});
+  return new Promise((resolve, reject) =>
+    stream.write(text, (error?: NodeJS.ErrnoException | null) =>
+      error && error.code !== "EPIPE" && stream === process.stdout ? reject(error) : resolve(!error),
+    ),
+  );
 }
 
 /** Setting up `process.stdout` costs a millisecond, so it only gets what a direct write could not take. */
-async function writeJson(document: object): Promise<void> {
+async function writeJson(document: object): Promise<boolean> {
   const bytes = Buffer.from(`${JSON.stringify(document)}\n`);
   let written = 0;
   try {
@@ -27,7 +32,7 @@ async function writeJson(document: object): Promise<void> {
   } catch {
     // A full pipe, which the stream waits for.
   }
-  if (written < bytes.length) await write(process.stdout, bytes.subarray(written));
+  return written === bytes.length || write(process.stdout, bytes.subarray(written));
 }
 
 export const jsonOutput: Output = {
@@ -36,47 +41,60 @@ export const jsonOutput: Output = {
   progress: () => {},
 };
 
-async function show(stream: NodeJS.WriteStream, view: View): Promise<void> {
+async function show(stream: NodeJS.WriteStream, view: View, folder?: string): Promise<boolean> {
   const { render } = await import("./render.ts");
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const colour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY === true && TERM !== "dumb");
-  await write(stream, await render(view, { colour, now: new Date() }));
+  return write(stream, await render(view, { colour, now: new Date(), folder }));
 }
 
 /** Work that ends sooner than this needs no word of progress. */
 const PROGRESS_DELAY_MS = 400;
 
-export function textOutput(): Output {
+export function textOutput(folder: () => string | undefined): Output {
   let pending: NodeJS.Timeout | undefined;
+  let latest = "";
+  const endProgress = (): void => {
+    clearTimeout(pending);
+    pending = undefined;
+  };
   return {
     async result(name, result, view) {
-      clearTimeout(pending);
-      await show(process.stdout, view());
+      endProgress();
+      const wasRead = await show(process.stdout, view(), folder());
       const { warnings } = success(name, result);
       if (warnings.length > 0)
         await show(
           process.stderr,
           warnings.map((warning) => line(toned("warn", "warning:"), warning)),
         );
+      return wasRead;
     },
     async refusal(name, refusal, command) {
-      clearTimeout(pending);
+      endProgress();
       const { code, message, details } = failure(name, refusal);
       if (exitStatusOf(code) === EXIT.faults && command?.viewFaults)
-        await show(process.stdout, command.viewFaults(details));
+        await show(process.stdout, command.viewFaults(details), folder());
       const [output, others] = [details.output ?? details.stack, (details.blockers ?? []) as { message: string }[]];
-      await show(process.stderr, [
-        typeof output === "string" && output.includes("\n") && { verbatim: output },
-        line(toned("bad", "error:"), message, toned("dim", `[${code}]`)),
-        ...others
-          .filter((other) => other.message !== message)
-          .map((other) => line(toned("bad", " also:"), other.message)),
-        { commands: details.next_actions },
-      ]);
+      await show(
+        process.stderr,
+        [
+          typeof output === "string" && output.includes("\n") && { verbatim: output },
+          line(toned("bad", "error:"), message, toned("dim", `[${code}]`)),
+          ...others
+            .filter((other) => other.message !== message)
+            .map((other) => line(toned("bad", " also:"), other.message)),
+          { commands: details.next_actions },
+        ],
+        folder(),
+      );
     },
     progress(message) {
-      clearTimeout(pending);
-      pending = setTimeout(() => show(process.stderr, [note(message)]), PROGRESS_DELAY_MS);
+      latest = message;
+      pending ??= setTimeout(() => {
+        endProgress();
+        void show(process.stderr, [note(latest)]);
+      }, PROGRESS_DELAY_MS);
     },
   };
 }

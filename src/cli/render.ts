@@ -4,6 +4,8 @@ import type { Block, Cell, Tone, View } from "../contract/view.ts";
 export interface Screen {
   colour: boolean;
   now: Date;
+  /** The folder that `-C` named, which a suggested command needs too. */
+  folder?: string;
 }
 
 const STYLES = { good: "green", bad: "red", warn: "yellow", dim: "dim", strong: "bold" } as const satisfies Record<
@@ -14,8 +16,8 @@ const STYLES = { good: "green", bad: "red", warn: "yellow", dim: "dim", strong: 
 const LONGEST_LIST = 40;
 
 /** Control and direction characters would let a name move the cursor or disguise itself. */
-export function escapeText(text: string, keep = ""): string {
-  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+function escapeText(text: string, keep = ""): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
     if (keep.includes(character)) return character;
     return (
       { "\n": "\\n", "\t": "\\t", "\r": "\\r" }[character] ??
@@ -88,9 +90,10 @@ async function renderBlock(block: Block, screen: Screen): Promise<string[]> {
         .trimEnd(),
     ];
   if ("commands" in block) {
+    const start = ["hedgerow", ...(screen.folder ? ["-C", screen.folder] : [])];
     return block.commands.flatMap(({ why, argv, destructive }) => [
       `  ${paint(screen, "dim", `${escapeText(why)}${destructive ? " (destructive)" : ""}:`)}`,
-      `    ${paint(screen, "strong", ["hedgerow", ...argv.map(quote)].join(" "))}`,
+      `    ${paint(screen, "strong", [...(argv[0] === "-C" || argv.includes("--help") ? ["hedgerow"] : start), ...argv].map(quote).join(" "))}`,
     ]);
   }
   const { heading, items } = block;
@@ -98,7 +101,7 @@ async function renderBlock(block: Block, screen: Screen): Promise<string[]> {
   return items.length === 0
     ? []
     : [
-        paint(screen, "dim", `${heading}:`),
+        paint(screen, "dim", `${escapeText(heading)}:`),
         ...items.slice(0, LONGEST_LIST).map((item) => `  ${escapeText(item)}`),
         ...rest,
       ];

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { version } from "../../package.json" with { type: "json" };
-import { CLAIM_RULES_VERSION, COMPATIBLE, MODES, OPERATION_POLICY } from "../claims/modes.ts";
+import { CLAIM_RULES_VERSION, COMPATIBLE, MODES, Mode, OPERATION_POLICY } from "../claims/modes.ts";
 import { CODES } from "../contract/codes.ts";
 import { type Command, defineCommand, type ListedCommand } from "../contract/command.ts";
 import { Config } from "../contract/config.ts";
@@ -14,6 +14,11 @@ import { CommandDescription, describeCommand, jsonSchemaOf } from "./shared/desc
 
 const Table = v.record(v.string(), v.unknown());
 
+/** Names with dashes or capitals are values, so that every key stays snake_case. */
+function rowsOf(key: string, table: Record<string, object>): object[] {
+  return Object.entries(table).map(([name, row]) => ({ [key]: name, ...row }));
+}
+
 /** The catalog lists this command, so it hands in its own contents instead of being imported. */
 export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>): Command =>
   defineCommand({
@@ -24,11 +29,11 @@ export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>
       contract_id: v.string(),
       package_version: v.string(),
       commands: v.array(CommandDescription),
-      codes: v.record(v.string(), v.object({ exit: v.number(), meaning: v.string() })),
+      codes: v.array(v.object({ code: v.string(), exit: v.number(), meaning: v.string() })),
       claim_rules_version: v.number(),
       claim_modes: Strings,
-      claim_matrix: Table,
-      operation_policy: Table,
+      claim_matrix: v.array(v.object({ held: Mode, asked: Mode, compatible: v.boolean() })),
+      operation_policy: v.array(v.object({ operation: v.string(), required_access: Mode })),
       lifecycles: Table,
       limits: v.record(v.string(), v.number()),
       config_schema: Table,
@@ -38,12 +43,23 @@ export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>
       contract_id: CONTRACT_ID,
       package_version: version,
       commands: (await listCommands()).map(({ name, aliases, command }) => describeCommand(name, aliases, command)),
-      codes: Object.fromEntries(Object.entries(CODES).map(([code, [exit, meaning]]) => [code, { exit, meaning }])),
+      codes: Object.entries(CODES).map(([code, [exit, meaning]]) => ({ code, exit, meaning })),
       claim_rules_version: CLAIM_RULES_VERSION,
       claim_modes: [...MODES],
-      claim_matrix: COMPATIBLE,
-      operation_policy: OPERATION_POLICY,
-      lifecycles: { session: { states: SESSION_STATES, transitions: TRANSITIONS, retirement: LIFECYCLE_RULES } },
+      claim_matrix: MODES.flatMap((held) =>
+        MODES.map((asked) => ({ held, asked, compatible: COMPATIBLE[held][asked] })),
+      ),
+      operation_policy: Object.entries(OPERATION_POLICY).map(([operation, required_access]) => ({
+        operation,
+        required_access,
+      })),
+      lifecycles: {
+        session: {
+          states: SESSION_STATES,
+          transitions: rowsOf("event", TRANSITIONS),
+          retirement: rowsOf("lifecycle", LIFECYCLE_RULES),
+        },
+      },
       limits: LIMITS,
       config_schema: jsonSchemaOf(Config),
     }),

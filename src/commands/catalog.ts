@@ -84,12 +84,10 @@ export async function loadCommand(name: CommandName): Promise<Command> {
   return (await entryOf(name).load()).command;
 }
 
-export function listCommands(): Promise<ListedCommand[]> {
-  return Promise.all(
-    COMMAND_NAMES.map(async (name) => ({
-      name,
-      aliases: entryOf(name).aliases ?? [],
-      command: await loadCommand(name),
-    })),
-  );
+export async function listCommands(): Promise<ListedCommand[]> {
+  const listed: ListedCommand[] = [];
+  // One by one: jiti, which runs the scripts, hands half-loaded modules to imports that run side by side.
+  for (const name of COMMAND_NAMES)
+    listed.push({ name, aliases: entryOf(name).aliases ?? [], command: await loadCommand(name) });
+  return listed;
 }

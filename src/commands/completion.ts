@@ -5,8 +5,12 @@ import { required } from "../contract/fields.ts";
 // Each script passes the words typed so far to `hedgerow __complete`, and falls back to file names.
 const SCRIPTS = {
   bash: `_hedgerow() {
-  local IFS=$'\\n'
-  COMPREPLY=($(hedgerow __complete "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null))
+  local offer
+  COMPREPLY=()
+  while IFS= read -r offer; do
+    printf -v offer %q "$offer"
+    COMPREPLY+=("$offer")
+  done < <(hedgerow __complete "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
 }
 complete -o default -F _hedgerow hedgerow
 `,

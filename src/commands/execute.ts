@@ -6,7 +6,7 @@ import { asRefusal } from "../contract/refusal.ts";
 /** Runs a command for any face. Whatever goes wrong is thrown as a `Refusal`. */
 export async function execute(ctx: Context, command: Command, input: unknown): Promise<object> {
   try {
-    return await command.run(ctx, parseInput(command.input, input));
+    return await command.run(ctx, parseInput(command, input));
   } catch (error) {
     const refusal = asRefusal(error);
     // Asking every time would cost each command a call, and an old Git shows itself by failing.

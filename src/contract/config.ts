@@ -59,7 +59,7 @@ export function parseConfig(bytes: Uint8Array, source: string): Config {
 
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
+    json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
     throw invalid(`not valid JSON (${(error as Error).message})`);
   }

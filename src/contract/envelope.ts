@@ -2,7 +2,7 @@ import { type Code, EXIT, exitStatusOf } from "./codes.ts";
 import { type Details, type NextAction, type Refusal, RUN_DOCTOR } from "./refusal.ts";
 
 export const CONTRACT_ID = "hedgerow.v1";
-export const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 1;
 
 export interface Success {
   ok: true;

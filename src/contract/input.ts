@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { InputOf } from "./command.ts";
+import type { Command, InputOf } from "./command.ts";
 import type { FlagHints } from "./fields.ts";
 import { Refusal } from "./refusal.ts";
 import { didYouMean } from "./wording.ts";
@@ -29,18 +29,22 @@ export function describeFields(entries: v.ObjectEntries): FieldInfo[] {
   });
 }
 
-export function parseInput<Entries extends v.ObjectEntries>(entries: Entries, input: unknown): InputOf<Entries> {
+export function parseInput<Entries extends v.ObjectEntries>(
+  { input: entries, positional }: Pick<Command<Entries>, "input" | "positional">,
+  input: unknown,
+): InputOf<Entries> {
   const parsed = v.safeParse(v.strictObject(entries), input, { abortEarly: true });
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
   const key = String(issue.path?.[0]?.key ?? "input");
   const info = describeFields(entries).find(({ field }) => field === key);
   const details = { argument: key };
+  if (!issue.path) throw new Refusal("INVALID_ARGUMENT", `The input ${explainIssue(issue)}`, { details });
   if (!info)
     throw new Refusal("INVALID_ARGUMENT", `Unknown argument ${key}${didYouMean(key, Object.keys(entries))}`, {
       details,
     });
-  const flag = `--${issue.path?.[2]?.key ?? info.flag}`;
+  const flag = key === positional ? `The ${key}` : `--${issue.path?.[2]?.key ?? info.flag}`;
   if (issue.input === undefined) throw new Refusal("MISSING_ARGUMENT", `${flag} is required`, { details });
   throw new Refusal("INVALID_ARGUMENT", `${flag} ${explainIssue(issue)}`, { details });
 }

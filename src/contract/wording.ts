@@ -17,9 +17,14 @@ export function shortSha(sha: string): string {
 /** The known word that `typed` is most likely a typo of. */
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   const word = typed.toLowerCase().slice(0, 64);
-  const [best] = known.map((name) => ({ name, cost: distance(word, name) })).sort((a, b) => a.cost - b.cost);
+  const letters = (text: string): number => text.replace(/^-+/, "").length;
+  const [best] = known
+    .map((name) => ({ name, cost: distance(word, name) }))
+    // Any two short words are close, so something of each must survive.
+    .filter(({ name, cost }) => cost < Math.min(letters(word), letters(name)))
+    .sort((a, b) => a.cost - b.cost);
   if (best && best.cost <= Math.max(2, word.length / 4)) return best.name;
-  return word.length > 1 ? known.find((name) => name.startsWith(word)) : undefined;
+  return letters(word) > 1 ? known.find((name) => name.startsWith(word)) : undefined;
 }
 
 export function didYouMean(typed: string, known: readonly string[]): string {

@@ -2,6 +2,7 @@ import type { Context, Environment } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { type ChildEnd, runChild } from "../host/child.ts";
+import { entryAt } from "../host/files.ts";
 import { redact, withoutGitState } from "./environment.ts";
 
 export interface GitScope extends Context {
@@ -58,11 +59,7 @@ export async function git(scope: GitScope, args: readonly string[], options: Git
       onOutput: options.onOutput ?? collect,
     }),
   }).catch((error: NodeJS.ErrnoException) => {
-    if (!error.syscall?.startsWith("spawn")) throw error;
-    throw new Refusal(
-      "GIT_SPAWN_FAILED",
-      `Could not start git in ${scope.cwd} (${error.code}). Hedgerow needs Git on PATH`,
-    );
+    throw error.syscall?.startsWith("spawn") ? whyNotStarted(scope, error) : error;
   });
 
   const result = { ...end, tail: redact(end.tail), stdout: Buffer.concat(chunks) };
@@ -83,6 +80,14 @@ export async function git(scope: GitScope, args: readonly string[], options: Git
   });
 }
 
+function whyNotStarted({ cwd }: GitScope, { code }: NodeJS.ErrnoException): Refusal {
+  if (code === "E2BIG") return new Refusal("LIMIT_EXCEEDED", "An argument is too long for the system to pass to Git");
+  // A missing folder and a missing program give the same error.
+  if (!entryAt(cwd)) return new Refusal("GIT_STATE_AMBIGUOUS", `The folder ${cwd} went away while it was in use`);
+  const advice = code === "ENOENT" ? ". Hedgerow needs Git on PATH" : "";
+  return new Refusal("GIT_SPAWN_FAILED", `Could not start git (${code})${advice}`);
+}
+
 function globalArguments({ gitDir, intentId }: GitScope, { config = {} }: GitOptions): string[] {
   const settings = Object.entries(config).map(([key, value]) => `${key}=${value}`);
   if (intentId) settings.push(intentMarker(intentId));
@@ -90,7 +95,7 @@ function globalArguments({ gitDir, intentId }: GitScope, { config = {} }: GitOpt
 }
 
 function verbOf(args: readonly string[]): string | undefined {
-  return args.find((arg) => !arg.startsWith("-"));
+  return args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
 }
 
 /** Completes a sentence that starts with the program's name. */

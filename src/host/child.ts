@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import type { Environment } from "../contract/context.ts";
 import { childProcess, endProcessTrees } from "./processes.ts";
@@ -30,6 +31,9 @@ export interface ChildEnd {
 export function runChild(program: string, args: readonly string[], options: ChildOptions): Promise<ChildEnd> {
   const { cwd, env, signal, input, timeoutMs, onOutput } = options;
   return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    // Each running child listens, and past ten Node would print a warning of a leak.
+    setMaxListeners(0, signal);
     const child = childProcess().spawn(program, args, {
       cwd,
       env,
@@ -42,9 +46,10 @@ export function runChild(program: string, args: readonly string[], options: Chil
     let stopping: Promise<void> | undefined;
     let drain: NodeJS.Timeout | undefined;
 
+    const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null;
     const stop = (why: ChildEnd["stopped"]): void => {
       stopped ??= why;
-      stopping ??= endProcessTrees(child.pid !== undefined && child.exitCode === null ? [child.pid] : []).then(() => {
+      stopping ??= endProcessTrees(child.pid !== undefined && !hasExited() ? [child.pid] : []).then(() => {
         for (const pipe of pipes) pipe.destroy();
       });
     };
@@ -78,12 +83,15 @@ export function runChild(program: string, args: readonly string[], options: Chil
     child.stderr?.on("data", keepTail);
     // A child that exits without reading its input reports that through its status.
     child.stdin?.on("error", () => {}).end(input);
-    if (onOutput) return;
-    child.on("exit", () => {
-      drain = setTimeout(() => {
+    // Output that is an answer is read to its end. Output for people is not worth waiting for.
+    const drainIfDone = (): void => {
+      if (!hasExited() || (onOutput && !child.stdout?.readableEnded)) return;
+      drain ??= setTimeout(() => {
         for (const pipe of pipes) pipe.unref();
         finish();
       }, DRAIN_MS);
-    });
+    };
+    child.on("exit", drainIfDone);
+    child.stdout?.on("end", drainIfDone);
   });
 }

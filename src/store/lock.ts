@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Context } from "../contract/context.ts";
+import { Refusal } from "../contract/refusal.ts";
 import { entryAt, ifPresent } from "../host/files.ts";
-import { type Connection, connect, contention, isBusy, type Wait, whenFree } from "./sqlite.ts";
+import { type Connection, connect, contention, isBusy, resultCode, type Wait, whenFree } from "./sqlite.ts";
 
 // A lock is an open write transaction on an empty SQLite file, which the kernel ends when its process dies.
 // Nothing else may open that file: closing any handle on it would drop the lock.
@@ -26,7 +27,7 @@ export async function withLock<C extends Context, T>(ctx: C, lock: Lock, work: (
   const connection = open(lock);
   const announce = setTimeout(() => ctx.progress(`Waiting for the lock on ${lock.what}`), 2000);
   try {
-    if (!tryTake(connection)) {
+    if (!tryTake(connection, lock)) {
       if (ctx.env[HELD]?.split("\n").includes(lock.file))
         throw await contention(
           wait,
@@ -50,7 +51,7 @@ export async function ifLockFree<C extends Context, T>(
 ): Promise<T | undefined> {
   const connection = open(lock);
   try {
-    return tryTake(connection) ? await hold(ctx, lock, work) : undefined;
+    return tryTake(connection, lock) ? await hold(ctx, lock, work) : undefined;
   } finally {
     connection.close();
   }
@@ -58,20 +59,34 @@ export async function ifLockFree<C extends Context, T>(
 
 function open(lock: Lock): Connection {
   fs.mkdirSync(path.dirname(lock.file), { recursive: true });
-  return connect(lock.file);
+  try {
+    return connect(lock.file);
+  } catch (error) {
+    throw unusable(lock, error);
+  }
+}
+
+function unusable({ file }: Lock, error: unknown): unknown {
+  if (resultCode(error) === undefined) return error;
+  const advice = "It holds no data, so it can be deleted while no Hedgerow command runs";
+  return new Refusal(
+    "STORE_UNAVAILABLE",
+    `The lock file ${file} cannot be used (${(error as Error).message}). ${advice}`,
+    { details: { file } },
+  );
 }
 
 function take(connection: Connection): void {
   connection.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
 }
 
-function tryTake(connection: Connection): boolean {
+function tryTake(connection: Connection, lock: Lock): boolean {
   try {
     take(connection);
     return true;
   } catch (error) {
     if (isBusy(error)) return false;
-    throw error;
+    throw unusable(lock, error);
   }
 }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { defineConfig, type Plugin } from "rolldown";
+import { licenceNotices } from "./scripts/licence-notices.ts";
 import { COMMAND_NAMES } from "./src/commands/catalog.ts";
 
 /** Shapes the program for `src/cli/launcher.ts`: one function, in ASCII, ending in the hash that names its cache. */
@@ -24,9 +25,10 @@ export default defineConfig([
     input: "src/cli/main.ts",
     platform: "node",
     transform: { target: "node20.19" },
-    plugins: [forLauncher],
+    plugins: [forLauncher, licenceNotices],
     output: {
-      file: "dist/program.cjs",
+      dir: "dist",
+      entryFileNames: "program.cjs",
       format: "cjs",
       codeSplitting: false,
       dynamicImportInCjs: false,

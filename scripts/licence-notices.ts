@@ -1,0 +1,25 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Plugin } from "rolldown";
+
+/** Bundling copies libraries into the package, and their licences ask that their notices come along. */
+export const licenceNotices: Plugin = {
+  name: "licence-notices",
+  generateBundle(_options, bundle) {
+    const folders = Object.values(bundle)
+      .flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []))
+      .flatMap((id) => id.match(/^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/)?.[0] ?? []);
+    const source = [...new Set(folders)]
+      .sort()
+      .map(noticeOf)
+      .join(`\n${"-".repeat(80)}\n\n`);
+    this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
+  },
+};
+
+function noticeOf(folder: string): string {
+  const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
+  const file = fs.readdirSync(folder).find((entry) => /^(licen[cs]e|copying)/i.test(entry));
+  if (!file) throw new Error(`${name} is bundled, and has no licence file to ship`);
+  return `${name} ${version} (${license})\n\n${fs.readFileSync(path.join(folder, file), "utf8").trim()}\n`;
+}

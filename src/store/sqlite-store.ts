@@ -8,9 +8,13 @@ import type { Reader, Store, Transaction, Value } from "./store.ts";
 const DAMAGE = { SQLITE_CORRUPT: 11, SQLITE_NOTADB: 26 };
 const UNAVAILABLE = { SQLITE_PERM: 3, SQLITE_READONLY: 8, SQLITE_IOERR: 10, SQLITE_FULL: 13, SQLITE_CANTOPEN: 14 };
 
+const BEGIN_WRITE = "PRAGMA synchronous = FULL; BEGIN IMMEDIATE";
+/** Every process that finds the store idle reads the whole log, so a long one would slow each start. */
+const LONGEST_LOG_BYTES = 512 * 1024;
+
 export function corruptStore(file: string, cause: string): Refusal {
   const advice =
-    "Branches and worktrees are unharmed. Put back a copy of it, or move it aside and take each worktree over with `session create --adopt`";
+    "Branches and worktrees are unharmed. Put back a copy of it with its -wal file, or move it aside and take each worktree over with `session create --adopt`";
   return new Refusal("REGISTRY_CORRUPT", `The store ${file} is damaged (${cause}). ${advice}`, { details: { file } });
 }
 
@@ -41,10 +45,16 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
     all: async <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values) as Row[],
     get: async <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values)[0] as Row | undefined,
   };
-  const wait = {
-    what: "the store",
-    lockedFile: `${file}-shm`,
-    pulse: () => fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.mtimeMs,
+  const log = (): fs.Stats | undefined => fs.statSync(`${file}-wal`, { throwIfNoEntry: false });
+  const wait = { what: "the store", lockedFile: `${file}-shm`, pulse: () => log()?.mtimeMs };
+  // SQLite empties its log when the last connection closes, but the addon only closes one once its statements are
+  // collected. Its automatic checkpoint does not help either: the next process no longer knows that it happened.
+  const shortenLog = (): void => {
+    try {
+      if ((log()?.size ?? 0) > LONGEST_LOG_BYTES) connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // The write is safe in the log, and the next one tries again.
+    }
   };
   const rollBack = (): void => {
     if (connection.isTransaction) connection.exec("ROLLBACK");
@@ -61,6 +71,7 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
         }, wait);
         const value = await work();
         connection.exec("COMMIT");
+        if (begin === BEGIN_WRITE) shortenLog();
         return value;
       } catch (error) {
         rollBack();
@@ -73,7 +84,6 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
   // Reading at once takes the snapshot here, where being busy is retried.
   const read = <T>(work: (reader: Reader) => Promise<T>): Promise<T> =>
     transact("BEGIN; PRAGMA schema_version", () => work(reader));
-  const beginWrite = "PRAGMA synchronous = FULL; BEGIN IMMEDIATE";
 
   return {
     host: reader.host,
@@ -81,11 +91,11 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
     all: (sql, ...values) => read(() => reader.all(sql, ...values)),
     get: (sql, ...values) => read(() => reader.get(sql, ...values)),
     write: (work) =>
-      transact(beginWrite, () => {
+      transact(BEGIN_WRITE, () => {
         const run: Transaction["run"] = async (sql, ...values) => void prepared(sql).run(...values);
         return work({ ...reader, run, now: ctx.now().toISOString(), actor: ctx.actor });
       }),
-    alter: (work) => transact(beginWrite, async () => work(connection)),
+    alter: (work) => transact(BEGIN_WRITE, async () => work(connection)),
     findDamage: async () => {
       const rows = await read(() => reader.all<{ integrity_check: string }>("PRAGMA integrity_check(10)"));
       return rows.map((row) => row.integrity_check).filter((verdict) => verdict !== "ok");

@@ -20,10 +20,22 @@ export function connect(file: string): Connection {
   return new (loadSqlite().DatabaseSync)(file, { timeout: 0 });
 }
 
+/** The addon gives no code for a failure while it lists rows, only SQLite's fixed words for it. */
+const CODE_OF_MESSAGE: [RegExp, number][] = [
+  [/database is locked/, 5],
+  [/disk I\/O error/, 10],
+  [/disk image is malformed|malformed database schema/, 11],
+  [/disk is full/, 13],
+  [/file is not a database/, 26],
+];
+const SQLITE_ERROR = 1;
+
 /** SQLite's primary result code, for an error that it raised. */
 export function resultCode(error: unknown): number | undefined {
-  const { errcode } = error as { errcode?: unknown };
-  return typeof errcode === "number" ? errcode & 0xff : undefined;
+  const { errcode, code, message = "" } = error as { errcode?: unknown; code?: unknown; message?: string };
+  if (typeof errcode === "number") return errcode & 0xff;
+  if (code !== "ERR_SQLITE_ERROR") return undefined;
+  return CODE_OF_MESSAGE.find(([words]) => words.test(message))?.[1] ?? SQLITE_ERROR;
 }
 
 const [SQLITE_BUSY, SQLITE_PROTOCOL] = [5, 15];

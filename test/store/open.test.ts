@@ -36,7 +36,7 @@ test.for([
   ["cut short", "REGISTRY_CORRUPT", (file) => fs.truncateSync(file, 5000)],
   ["overwritten", "REGISTRY_CORRUPT", (file) => fs.writeFileSync(file, fs.readFileSync(file).fill(0xff, 4096))],
   ["another program's", "REGISTRY_CORRUPT", (file) => runSql(file, "PRAGMA user_version = 0")],
-  ["short of a table", "REGISTRY_CORRUPT", (file) => runSql(file, "DROP TABLE intents")],
+  ["short of a table", "REGISTRY_CORRUPT", (file) => runSql(file, "DROP TABLE sessions")],
   ["newer", "UNSUPPORTED_REGISTRY_VERSION", (file) => runSql(file, "PRAGMA user_version = 999")],
 ])("a store that is %s gives %s, and is left as it is", async ([, code, damage], { repo }) => {
   await repo.session("ann");

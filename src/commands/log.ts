@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { defineCommand } from "../contract/command.ts";
 import { flag, paged, text, wholeNumber } from "../contract/fields.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { toned } from "../contract/view.ts";
+import { note, toned } from "../contract/view.ts";
 import { shortSha, some } from "../contract/wording.ts";
 import { namedSession } from "../ownership/select.ts";
 import { LogEvent, readEvents } from "../store/events.ts";
@@ -39,7 +39,7 @@ export const command = defineCommand({
     }),
   resume: (input, { events }) =>
     input.follow ? { ...input, after: events.at(-1)?.event_id ?? input.after ?? 0 } : undefined,
-  view: ({ events }) => [
+  view: ({ events, total, truncated }) => [
     {
       rows: events.map((event) => [
         toned("dim", `${event.at.slice(0, 19)}Z`),
@@ -49,6 +49,7 @@ export const command = defineCommand({
         gist(event),
       ]),
     },
+    truncated && note(`${events.length} of ${total} events shown. See others with --limit or --after.`),
   ],
 });
 

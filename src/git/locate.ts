@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Context } from "../contract/context.ts";
+import { at, type Context } from "../contract/context.ts";
 import { REPAIR, Refusal } from "../contract/refusal.ts";
 import { entryAt, ifPresent, readText, realPath } from "../host/files.ts";
 import { describeEnd, git } from "./run.ts";
-import { linkedGitDir } from "./worktrees.ts";
+import { adminDirOf, linkedGitDir, missingAdminFiles } from "./worktrees.ts";
 
 /** Where a folder lies in a repository. Every path is real and absolute. */
 export interface Location {
@@ -37,32 +37,46 @@ export async function locate(ctx: Context): Promise<Location> {
   if (folder === undefined || !fs.statSync(folder).isDirectory())
     throw new Refusal("NOT_GIT_REPOSITORY", `There is no folder at ${ctx.cwd}`, { next: [HELP] });
 
-  return locateInPlainWorktree(folder) ?? askGit(ctx, folder);
+  const worktree = nearestWorktree(folder);
+  const gitDir = worktree && linkedGitDir(worktree);
+  if (!worktree || !gitDir) return askGit(ctx, folder);
+  const linked = { worktree, gitDir, folder, commonDir: path.resolve(gitDir, "../..") };
+  return locateOnLooseBranch(linked) ?? askGit(ctx, folder).catch((error) => locateDisowned(ctx, linked, error));
+}
+
+type Linked = Omit<Location, "head" | "branch"> & { worktree: string };
+
+function nearestWorktree(folder: string): string | undefined {
+  if (entryAt(path.join(folder, ".git"))) return folder;
+  // A HEAD on the way up may be a bare repository's.
+  if (folder === path.dirname(folder) || entryAt(path.join(folder, "HEAD"))) return undefined;
+  return nearestWorktree(path.dirname(folder));
 }
 
 /**
  * The hot path: a linked worktree of the caller's own, on a branch with a loose ref. Four small files say
  * all that Git would, at a quarter of a command's cost less. Anything unusual is left to Git.
  */
-function locateInPlainWorktree(folder: string): Location | undefined {
-  let worktree = folder;
-  while (!entryAt(path.join(worktree, ".git"))) {
-    // A HEAD on the way up may be a bare repository's.
-    if (worktree === path.dirname(worktree) || entryAt(path.join(worktree, "HEAD"))) return undefined;
-    worktree = path.dirname(worktree);
-  }
-  const gitDir = linkedGitDir(worktree);
-  if (
-    !gitDir ||
-    readText(path.join(gitDir, "commondir")) !== "../..\n" ||
-    entryAt(path.join(gitDir, "config.worktree"))
-  )
+function locateOnLooseBranch(linked: Linked): Location | undefined {
+  const { worktree, gitDir, commonDir } = linked;
+  if (readText(path.join(gitDir, "commondir")) !== "../..\n" || entryAt(path.join(gitDir, "config.worktree")))
     return undefined;
   if ([worktree, gitDir].some((owned) => entryAt(owned)?.uid !== process.getuid?.())) return undefined;
-  const commonDir = path.resolve(gitDir, "../..");
   const branch = readText(path.join(gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
   const head = branch && readText(path.join(commonDir, "refs/heads", branch))?.match(/^[0-9a-f]{40,64}/)?.[0];
-  return head ? { commonDir, gitDir, worktree, folder, head, branch } : undefined;
+  return head ? { ...linked, head, branch } : undefined;
+}
+
+/**
+ * Git knows nothing of a worktree whose admin folder is gone or torn, yet that is where
+ * a shell stands after a close, and where someone will run `session restore` or `doctor --fix`.
+ */
+async function locateDisowned(ctx: Context, linked: Linked, failure: unknown): Promise<Location> {
+  const { gitDir, commonDir } = linked;
+  if (gitDir !== adminDirOf(commonDir, path.basename(gitDir)) || missingAdminFiles(gitDir).length === 0) throw failure;
+  const repository = await askGit(at(ctx, commonDir), commonDir).catch(() => undefined);
+  if (repository?.commonDir !== commonDir) throw failure;
+  return { ...linked, head: undefined, branch: undefined };
 }
 
 async function askGit(ctx: Context, folder: string): Promise<Location> {
@@ -89,7 +103,7 @@ async function askGit(ctx: Context, folder: string): Promise<Location> {
 const HELP = { id: "read-help", why: "Run it inside a repository, or name one with -C", argv: ["--help"] };
 
 function notInRepository(folder: string, output: string, failure: string): Refusal {
-  if (!output.includes("not a git repository"))
+  if (!/not a git repository|gitfile does not point/.test(output))
     return new Refusal("GIT_COMMAND_FAILED", `git rev-parse ${failure}`, { details: { output } });
   if (output.includes("not a git repository (or any"))
     return new Refusal("NOT_GIT_REPOSITORY", `${folder} is not in a Git repository`, { next: [HELP] });

@@ -10,6 +10,7 @@ import {
   namedSession,
   noCurrentSession,
   requireActive,
+  trashedSession,
 } from "./select.ts";
 import { type Session, sessionDetails } from "./session.ts";
 import { openSessionBy } from "./session-table.ts";
@@ -35,7 +36,7 @@ export async function guardSession(
   const owner = await currentSession(repo);
   const session =
     selector === undefined
-      ? (owner ?? (await openSessionBy(store, "worktree", here.worktree ?? "")))
+      ? (owner ?? (await openSessionBy(store, "worktree", here.worktree ?? "")) ?? (await trashedSession(repo)))
       : await namedSession(store, selector);
   if (!session) throw here.gitDir === here.commonDir ? protectedWorktree(repo) : noCurrentSession(repo);
 

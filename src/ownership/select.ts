@@ -36,9 +36,19 @@ export async function currentSession({ here, store }: Repo, reader: Reader = sto
   return here.gitDir === here.commonDir ? undefined : openSessionBy(reader, "admin_name", path.basename(here.gitDir));
 }
 
+/** A shell follows its worktree into the trash, where the folder above is named by the session's id. */
+export async function trashedSession({ here, store }: Repo): Promise<Session | undefined> {
+  const name = path.basename(path.dirname(here.worktree ?? ""));
+  const session = isId(name) ? await sessionById(store, name) : undefined;
+  return session?.state === "closed" ? session : undefined;
+}
+
 /** The session with that id or branch, else the current one. */
 export async function selectSession(repo: Repo, selector: string | undefined): Promise<Session> {
-  const session = selector === undefined ? await currentSession(repo) : await namedSession(repo.store, selector);
+  const session =
+    selector === undefined
+      ? ((await currentSession(repo)) ?? (await trashedSession(repo)))
+      : await namedSession(repo.store, selector);
   if (session) return session;
   throw noCurrentSession(repo);
 }

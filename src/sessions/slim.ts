@@ -40,7 +40,7 @@ export async function slim(repo: Repo, session: Session): Promise<boolean> {
   if (files.length > 0)
     replaceFile(slimList(session), JSON.stringify([...readSlimList(session), ...files]), { flush: true });
   for (const [name] of files) fs.unlinkSync(path.join(root, name));
-  removeEmptied(root, files);
+  removeEmptied(root, files, path.join(root, path.relative(session.worktree, repo.here.folder)));
   for (const folder of folders) await removeTree(path.join(root, folder));
   await repo.store.write(async (tx) => {
     await markSlimmed(tx, session.session_id);
@@ -49,12 +49,13 @@ export async function slim(repo: Repo, session: Session): Promise<boolean> {
   return true;
 }
 
-/** Refilling makes folders with the usual mode, so one with a mode of its own stays. */
-function removeEmptied(root: string, files: readonly SlimmedFile[]): void {
+/** Refilling makes folders with the usual mode, so one with a mode of its own stays. So does the one that the caller stands in. */
+function removeEmptied(root: string, files: readonly SlimmedFile[], standing: string): void {
   const usual = entryAt(root)?.mode;
   for (const parent of new Set(files.map(([name]) => path.dirname(path.join(root, name))))) {
     let folder = parent;
-    while (folder !== root && entryAt(folder)?.mode === usual && removeIfEmpty(folder)) folder = path.dirname(folder);
+    while (folder !== root && folder !== standing && entryAt(folder)?.mode === usual && removeIfEmpty(folder))
+      folder = path.dirname(folder);
   }
 }
 

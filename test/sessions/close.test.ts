@@ -189,3 +189,17 @@ test("if keeping fails, nothing is deleted", async ({ repo }) => {
   await repo.refused("GIT_COMMAND_FAILED", "session", "discard", "ann");
   expect((await ann.verb("inspect")).lifecycle).toBe("close-ready");
 });
+
+test("a shell that followed its worktree into the trash can close again, and restore", async ({ repo }) => {
+  const ann = await repo.session("ann");
+  const script =
+    'for verb in "session close" "session close" guard "session restore ann" guard; do "$0" "$1" $verb --json; done';
+  const output = execFileSync("sh", ["-c", script, process.execPath, CLI], { cwd: ann.path("src"), env: repo.env });
+  expect(JSON.parse(`[${String(output).replace(/}\n{/g, "},{")}]`)).toMatchObject([
+    { idempotent: false },
+    { idempotent: true },
+    { code: "SESSION_NOT_ACTIVE" },
+    { state: "active" },
+    { ok: true, session_id: ann.id },
+  ]);
+});

@@ -147,3 +147,18 @@ test("a worktree in the root that no session owns is a warning, with the way to 
   const [finding] = checks.find(({ status }) => status === "warn").findings;
   expect((await repo.run(...finding.next_action.argv)).branch).toBe("stray");
 });
+
+test("the repair can be run from inside the worktree that Git has forgotten", async ({ repo }) => {
+  const ann = await repo.session("ann");
+  for (const lost of ["commondir", ""]) {
+    fs.rmSync(adminDirOf(ann).path(lost), { recursive: true });
+    await follow(ann, await ann.refused("OWNERSHIP_MISMATCH", "guard"), "repair");
+    await ann.run("guard");
+  }
+});
+
+test("the worktree of a moved repository says where to repair it", async ({ repo }) => {
+  const ann = await repo.session("ann");
+  fs.renameSync(repo.dir, repo.top.path("moved"));
+  expect((await ann.refused("NOT_GIT_REPOSITORY", "guard")).details.safe_actions).toEqual(["repair"]);
+});

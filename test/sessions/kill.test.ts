@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { describe, expect } from "vitest";
+import { listProcesses } from "../../src/host/processes.ts";
 import { KILL_POINTS, killAt } from "../support/kill-points.ts";
 import { branchesOf, prune, snapshot } from "../support/session-states.ts";
-import { test } from "../support/world.ts";
+import { test, until } from "../support/world.ts";
 
 const FILES = { "src/b.ts": "b\n", ".gitignore": ".env\n" };
 
@@ -143,4 +144,31 @@ test("gc and doctor report an interrupted create, and change nothing until told 
   expect(branchesOf(repo)).toContain("ann");
   expect((await repo.run("gc", "--apply")).cleaned).toHaveLength(1);
   expect(branchesOf(repo)).toEqual(["main"]);
+});
+
+test("an orphaned git that is still running is ended before its create is undone", async ({ repo }) => {
+  repo.hook("post-checkout", `echo $$ > '${repo.top.path("pid")}'; sleep 600`);
+  const creating = repo.cli("session", "create", "ann");
+  const hook = await until(() => repo.top.exists("pid") && Number(repo.top.read("pid")));
+  process.kill(creating.pid, "SIGKILL");
+  await creating;
+  expect(await listProcesses([hook])).toHaveLength(1);
+  expect((await repo.run("session", "list")).sessions).toEqual([]);
+  expect(await listProcesses([hook])).toEqual([]);
+  await expectNothingToRepair(repo);
+});
+
+test("a half-made checkout is removed, and so is a half-written registration", async ({ repo }) => {
+  repo.gitCommit({ ".gitattributes": "src/b.ts filter=fatal\n" });
+  repo.git("config", "filter.fatal.smudge", "kill -KILL 0");
+  expect((await repo.cli("session", "create", "ann")).signal).toBe("SIGKILL");
+  repo.git("config", "--unset", "filter.fatal.smudge");
+  await repo.run("status");
+  repo.wrapGit(
+    `case "$*" in *"worktree add"*/.hedgerow-bob-*) "$GIT" "$@"; for f in .git/worktrees/*/commondir; do : > $f; done; kill -KILL 0;; esac`,
+  );
+  expect((await repo.cli("session", "create", "bob")).signal).toBe("SIGKILL");
+  await repo.session("ann");
+  expect(branchesOf(repo)).toEqual(["ann", "main"]);
+  await expectNothingToRepair(repo);
 });

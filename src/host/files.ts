@@ -68,6 +68,18 @@ export function removeIfEmpty(folder: string): boolean {
   }
 }
 
+/** True when `from` can be renamed into a folder, which may not exist yet. */
+export function canMoveInto(folder: string, from: string): boolean {
+  const existing = entryAt(folder);
+  if (!existing) return canMoveInto(path.dirname(folder), from);
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return existing.dev === entryAt(from)?.dev;
+  } catch {
+    return false;
+  }
+}
+
 /** True for the folder itself too. */
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);

@@ -6,7 +6,7 @@ import { enforceLimit } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { HEADS, listRefs } from "../git/refs.ts";
 import { isOn, type Settings } from "../git/settings.ts";
-import { entryAt, isWithin, realPath } from "../host/files.ts";
+import { canMoveInto, entryAt, isWithin, realPath } from "../host/files.ts";
 import { type Layout, readLayout } from "../ownership/layout.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { CREATE_SESSION } from "../ownership/select.ts";
@@ -129,12 +129,12 @@ function placeOfNew(repo: Repo, { repository, worktreeRoot }: Layout, branch: st
     : { worktree, worktree_root: path.dirname(worktree) };
 }
 
-/** The trash must be on the worktree's own filesystem. */
-function placeOfExisting({ worktreeRoot }: Layout, worktree: string): Place {
-  return {
-    worktree,
-    worktree_root: isWithin(worktreeRoot, path.dirname(worktree)) ? worktreeRoot : path.dirname(worktree),
-  };
+/** The trash must be on the worktree's own filesystem, and should not be in the main checkout, where `git clean` would empty it. */
+function placeOfExisting({ repository, worktreeRoot }: Layout, worktree: string): Place {
+  const parent = path.dirname(worktree);
+  const useRoot =
+    isWithin(worktreeRoot, parent) || (isWithin(repository, parent) && canMoveInto(worktreeRoot, worktree));
+  return { worktree, worktree_root: useRoot ? worktreeRoot : parent };
 }
 
 /** Git's record of what the filesystem folds, or failing that the filesystem's own answer. */

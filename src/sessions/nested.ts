@@ -51,6 +51,36 @@ export async function findNestedWork(
   return found;
 }
 
+/** The stores of submodules that were removed or deinitialized. They stay in the admin folder, and retire with it. */
+export async function findShelvedWork(
+  scope: Repo,
+  adminDir: string,
+  index: readonly IndexEntry[],
+): Promise<NestedWork[]> {
+  const modules = path.join(adminDir, "modules");
+  const inUse = index
+    .filter(({ mode }) => mode === GITLINK_MODE)
+    .map((entry) => linkedGitDir(path.join(scope.cwd, entry.path)));
+  const found: NestedWork[] = [];
+  for (const gitDir of storesIn(modules).filter((store) => !inUse.includes(store)))
+    if (await hasUnpushed({ ...scope, gitDir })) found.push({ path: path.relative(modules, gitDir), holds: UNPUSHED });
+  return found;
+}
+
+function storesIn(folder: string): string[] {
+  if (entryAt(path.join(folder, "HEAD"))?.isFile()) return [folder];
+  return entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? storesIn(path.join(folder, entry.name)) : []));
+}
+
+const UNPUSHED = "commits or a stash that no remote has";
+
+async function hasUnpushed(scope: Repo): Promise<boolean> {
+  const revisions = ["HEAD", "--branches", "refs/stash", "--not", "--remotes", "FETCH_HEAD"];
+  // A store may name a worktree that no longer exists.
+  const env = { GIT_WORK_TREE: scope.cwd };
+  return (await gitText(scope, ["rev-list", "--max-count=1", "--ignore-missing", ...revisions, "--"], { env })) !== "";
+}
+
 async function workIn(folder: Repo, disposable: readonly string[]): Promise<NestedWork[]> {
   const link = linkedGitDir(folder.cwd);
   if (link && link === adminDirOf(folder.here.commonDir, path.basename(link)) && entryAt(link))
@@ -60,20 +90,9 @@ async function workIn(folder: Repo, disposable: readonly string[]): Promise<Nest
   const [status, index, unpushed] = await Promise.all([
     readStatus(scope, { ignored: true, lenient: true }),
     readUnwatchedEntries(scope),
-    gitText(scope, [
-      "rev-list",
-      "--max-count=1",
-      "--ignore-missing",
-      "HEAD",
-      "--branches",
-      "refs/stash",
-      "--not",
-      "--remotes",
-      "FETCH_HEAD",
-      "--",
-    ]),
+    hasUnpushed(scope),
   ]);
-  if (unpushed) return [{ path: ".", holds: "commits or a stash that no remote has" }];
+  if (unpushed) return [{ path: ".", holds: UNPUSHED }];
   const deeper = await findNestedWork(folder, status, index, disposable);
   return deeper.length === 0 && status.changes.length > 0 ? [{ path: ".", holds: "uncommitted changes" }] : deeper;
 }

@@ -14,7 +14,7 @@ import { observePresence, type Presence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { disposableOf } from "./disposable.ts";
-import { findNestedWork, type NestedWork } from "./nested.ts";
+import { findNestedWork, findShelvedWork, type NestedWork } from "./nested.ts";
 import { type Integration, proveIntegration } from "./proof.ts";
 
 /** What Git says of a worktree that it can read. */
@@ -59,8 +59,8 @@ export async function observeSession(repo: Repo, session: Session, options: Obse
     observeBranch(inRepository(repo), session, options),
     // Before Git is started in the worktree, where it would be one of them.
     folder ? strangersIn(folder) : [],
-    presence.state === "healthy"
-      ? observeWorktree(inWorktree(repo, session.worktree), disposable).catch(keepGitFailure)
+    presence.state === "healthy" && adminDir
+      ? observeWorktree(inWorktree(repo, session.worktree), adminDir, disposable).catch(keepGitFailure)
       : undefined,
     adminDir ? operationInProgress(inRepository(repo), adminDir) : undefined,
   ]);
@@ -73,21 +73,22 @@ function keepGitFailure(error: unknown): Refusal {
   throw error;
 }
 
-async function observeWorktree(scope: Repo, disposable: readonly string[]): Promise<WorktreeFacts> {
+async function observeWorktree(scope: Repo, adminDir: string, disposable: readonly string[]): Promise<WorktreeFacts> {
   const [status, unwatched] = await Promise.all([
     readStatus(scope, { ignored: true, lenient: true }),
     readUnwatchedEntries(scope),
   ]);
-  const [hidden, nested] = await Promise.all([
+  const [hidden, nested, shelved] = await Promise.all([
     findHiddenEdits(scope, unwatched),
     findNestedWork(scope, status, unwatched, disposable),
+    findShelvedWork(scope, adminDir, unwatched),
   ]);
   return {
     head: status.head,
     branch: status.branch,
     changed: sortedPaths([...status.changes.map((change) => change.path), ...hidden]),
     ignored: status.ignored,
-    nested,
+    nested: [...nested, ...shelved],
   };
 }
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { registeredWorktree } from "../git/worktrees.ts";
-import { entryAt } from "../host/files.ts";
+import { entryAt, isWithin } from "../host/files.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { linksToSession } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
@@ -14,18 +14,15 @@ import { trashFolder } from "./trash-entry.ts";
 export async function followMove(repo: Repo, layout: Layout, session: Session): Promise<void> {
   const { commonDir } = repo.here;
   const { repository } = layout;
-  const roots = [
-    session.worktree_root,
-    path.resolve(repository, path.relative(session.repository, session.worktree_root)),
-    layout.worktreeRoot,
-  ];
+  const movedAlong = (file: string): string => path.resolve(repository, path.relative(session.repository, file));
+  const roots = [session.worktree_root, movedAlong(session.worktree_root), layout.worktreeRoot];
   const inRoot = path.relative(session.worktree_root, session.worktree);
   const places = roots.map((root) => ({
     ...session,
     repository,
     common_dir: commonDir,
     worktree_root: root,
-    worktree: path.join(root, inRoot),
+    worktree: isWithin(session.repository, session.worktree) ? movedAlong(session.worktree) : path.join(root, inRoot),
   }));
   const [unmoved = session] = places;
   const repaired = registeredWorktree(adminDirOfSession(commonDir, session));

@@ -127,6 +127,17 @@ describe("NESTED_REPOSITORY", () => {
     library.gitCommit();
     library.git("checkout", "-q", "HEAD~");
     await blocked(ann, "NESTED_REPOSITORY");
+    ann.git("submodule", "-q", "deinit", "--all");
+    expect((await blocked(ann, "NESTED_REPOSITORY")).details.paths).toEqual(["vendor/lib"]);
+  });
+
+  test("a removed submodule that holds nothing of its own is no blocker", async ({ repo }) => {
+    addSubmodule(repo);
+    const ann = await repo.session("ann");
+    ann.git("submodule", "-q", "update", "--init");
+    ann.git("rm", "-q", "vendor/lib");
+    repo.git("merge", "-q", ann.gitCommit());
+    expect((await ann.verb("close")).worktree_removed).toBe(true);
   });
 });
 

@@ -169,6 +169,19 @@ describe("--adopt", () => {
     expect(old.git("status", "--short")).toBe(" M src/b.ts");
   });
 
+  test("keeps the trash of a worktree inside the main checkout away from `git clean`", async ({ repo }) => {
+    repo.git("worktree", "add", "-q", ".trees/old");
+    const old = await repo.session("old", "--adopt");
+    old.write({ "draft.txt": "draft" });
+    await old.verb("discard");
+    repo.git("clean", "-xfdq");
+    const moved = repo.top.at("moved");
+    fs.renameSync(repo.dir, moved.dir);
+    await moved.run("doctor", "--fix");
+    await moved.run("session", "restore", "old");
+    expect(moved.read(".trees/old/draft.txt")).toBe("draft");
+  });
+
   test("keeps the branch when it fails", async ({ repo }) => {
     repo.git("branch", "old");
     repo.hook("post-checkout", "exit 1");

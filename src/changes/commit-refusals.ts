@@ -53,6 +53,14 @@ export function nothingToCommit(leftOut: readonly Change[], selector: Selector, 
       });
 }
 
+export function unresolvedConflicts(changes: readonly Change[]): Refusal {
+  const paths = sortedPaths(changes.map((change) => change.path));
+  return new Refusal("COMMIT_FAILED", `Still in conflict: ${some(paths)}. Resolve each, then \`git add\` it`, {
+    details: excerpt("paths", paths),
+    next: [CHECKPOINT],
+  });
+}
+
 /** Why the branch did not get the commit. `cancelsOut` says that the staged selection equals HEAD. */
 export function notCommitted(
   attempt: GitResult | Refusal,

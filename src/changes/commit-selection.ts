@@ -1,13 +1,15 @@
+import path from "node:path";
 import { isGranted, standingOf } from "../claims/authorize.ts";
 import { fold } from "../claims/pattern.ts";
 import { placeIn, readPath } from "../claims/resource.ts";
 import { INDEX, ownPathsOfMerge } from "../git/history.ts";
 import { foldersAbove, sortedPaths } from "../git/records.ts";
 import { type Change, readStatus } from "../git/status.ts";
+import { readText } from "../host/files.ts";
 import { headRefusal } from "../ownership/guard.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
-import { nothingToCommit, unexpectedChanges } from "./commit-refusals.ts";
+import { nothingToCommit, unexpectedChanges, unresolvedConflicts } from "./commit-refusals.ts";
 import { isStrict, type Selector } from "./commit-selector.ts";
 import { type PendingOperation, readPendingOperation } from "./pending-operation.ts";
 
@@ -56,8 +58,17 @@ export async function planCommit(
   if (selected.length === 0 && mergeHeads.length === 0) throw nothingToCommit(leftOut, selector, message);
 
   const toStage = strict || selector.all ? selected.filter(({ unstaged, untracked }) => unstaged || untracked) : [];
+  const staging = new Set(toStage);
+  const open = selected.filter((change) => change.conflicted && (!staging.has(change) || hasMarkers(repo, change)));
+  if (open.length > 0) throw unresolvedConflicts(open);
   const hasGitlink = selected.some(({ repository }) => repository);
   return { head, pending, hasGitlink, paths: sortedPaths(chosen), toStage, leftOut, unchanged };
+}
+
+/** Staging marks a conflict as resolved, whatever the file holds. */
+function hasMarkers({ cwd }: Repo, change: Change): boolean {
+  const text = readText(path.join(cwd, change.path)) ?? "";
+  return /^<{7,} /m.test(text) && /^>{7,} /m.test(text);
 }
 
 function withoutWhatMergeBrought(changes: readonly Change[], edited: ReadonlySet<string>): Change[] {

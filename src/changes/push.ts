@@ -86,11 +86,12 @@ async function send(
     observed_remote_sha: observed,
     relation,
   };
-  if ((relation === "behind" || relation === "diverged") && !input.force)
-    throw needsForce(
-      facts,
-      pushAction("force-push", "Overwrite the remote's commits", destination, ...flags, "--force"),
-    );
+  const overwrites = relation === "behind" || relation === "diverged";
+  const force = {
+    ...pushAction("force-push", "Overwrite the remote's commits", destination, ...flags, "--force"),
+    destructive: true,
+  };
+  if (overwrites && !input.force) throw needsForce(facts, force);
 
   const resources = await pathsOfCommits(
     repo,
@@ -103,7 +104,11 @@ async function send(
 
   const needed = relation !== "up-to-date";
   const reconciled =
-    needed && (await reportingClaims(claims_taken, transmit(repo, session, intent, destination, facts, retry)));
+    needed &&
+    (await reportingClaims(
+      claims_taken,
+      transmit(repo, session, intent, destination, facts, overwrites ? force : retry),
+    ));
   return {
     ...facts,
     resources,
@@ -131,7 +136,7 @@ function needsForce(facts: PushFacts, force: NextAction): Refusal {
   return new Refusal(
     relation === "behind" ? "PUSH_BEHIND" : "PUSH_DIVERGED",
     `${remote}/${branch} ${state}. Take them in with \`git pull ${remote} ${branch}\`, or overwrite them`,
-    { details: facts, next: [{ ...force, destructive: true }] },
+    { details: facts, next: [force] },
   );
 }
 

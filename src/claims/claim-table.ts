@@ -1,6 +1,6 @@
 import { insert, type Page, type Paged, type Reader, readPage, type Transaction } from "../store/store.ts";
 import type { Claim, Resource } from "./claim.ts";
-import { anchorOf } from "./pattern.ts";
+import { anchorOf, clueOf } from "./pattern.ts";
 
 const COLUMNS = "claim_id, session_id, resource, kind, mode, created_at, updated_at";
 
@@ -70,17 +70,27 @@ export function nearbyClaims(reader: Reader): NearbyClaims {
     above.set(anchor, claims);
     return claims;
   };
+  // A pattern such as `**/*.md` spans every claim, so the store sifts the files, once for each clue.
+  const sifted = new Map<string, Claim[]>();
+  const matchable = async (anchor: string, clue: string): Promise<Claim[]> => {
+    const claims = sifted.get(anchor + clue) ?? (await atOrBelow(reader, anchor, clue));
+    sifted.set(anchor + clue, claims);
+    return claims;
+  };
   return async (resource) => {
     const anchor = anchorOf(resource);
-    if (anchor === "") return reader.all(`SELECT ${COLUMNS} FROM claims`);
-    // "0" is the character after "/".
-    const atOrBelow = await reader.all<Claim>(
-      `SELECT ${COLUMNS} FROM claims WHERE anchor >= ? AND anchor < ?`,
-      anchor,
-      `${anchor.slice(0, -1)}0`,
-    );
-    return [...(await atOrAbove(parentOf(anchor))), ...atOrBelow];
+    const below = await (resource.kind === "pattern"
+      ? matchable(anchor, clueOf(resource))
+      : atOrBelow(reader, anchor, ""));
+    return anchor === "" ? below : [...(await atOrAbove(parentOf(anchor))), ...below];
   };
+}
+
+function atOrBelow(reader: Reader, anchor: string, clue: string): Promise<Claim[]> {
+  const query = `SELECT ${COLUMNS} FROM claims WHERE (kind <> 'file' OR anchor LIKE ?)`;
+  if (anchor === "") return reader.all(query, `%${clue}%`);
+  // "0" is the character after "/".
+  return reader.all(`${query} AND anchor >= ? AND anchor < ?`, `%${clue}%`, anchor, `${anchor.slice(0, -1)}0`);
 }
 
 function parentOf(anchor: string): string {

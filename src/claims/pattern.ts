@@ -128,3 +128,13 @@ export function anchorOf({ resource, kind }: Resource): string {
     .map((segment) => `${segment}/`)
     .join("");
 }
+
+/**
+ * Text that is in the anchor of every file that a pattern matches, or "". It is plain ASCII,
+ * and leaves out a letter that an accent may follow, so that no folding can change it.
+ */
+export function clueOf(pattern: Resource): string {
+  const rest = fold(pattern.resource, "case+unicode").slice(anchorOf(pattern).length);
+  const runs = rest.match(/[a-z0-9.-]+(?=[a-z0-9./-]|$)/g) ?? [];
+  return runs.reduce<string>((longest, run) => (run.length > longest.length ? run : longest), "");
+}

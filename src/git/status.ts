@@ -10,6 +10,8 @@ export interface Change {
   untracked: boolean;
   /** Tracked, and gone from the worktree. */
   deleted: boolean;
+  /** A merge left it for someone to resolve. */
+  conflicted?: boolean;
   /** A submodule or an untracked repository. */
   repository: boolean;
   /** The entry in HEAD, as `update-index --index-info` takes it. */
@@ -91,6 +93,7 @@ function parseChange(record: string, path: string): Change {
     unstaged: states[1] !== ".",
     untracked: false,
     deleted: conflicted ? columns[3] === "000000" : states[1] === "D",
+    conflicted,
     repository: submodule.startsWith("S"),
     headEntry: conflicted ? `${columns[1]} ${columns[5]}` : `${columns[0]} ${columns[3]}`,
     record,

@@ -30,7 +30,9 @@ test.for([[[]], [["--all"]], [["--all-claimed"]]])(
 
 test("a conflict has to be resolved, and the resolution needs its claim", async ({ repo }) => {
   const ann = await merging(repo, { conflict: true });
-  await ann.refused("COMMIT_FAILED", ...COMMIT);
+  for (const selector of [[], ["--all"]])
+    expect((await ann.refused("COMMIT_FAILED", ...COMMIT, ...selector)).details.paths).toEqual(["src/b.ts"]);
+  expect(await heldBy(ann)).toEqual([]);
   ann.write({ "src/b.ts": "both\n" });
   expect((await ann.run(...COMMIT, "--all")).resources).toEqual(["src/b.ts"]);
   expect(parents(ann)).toBe(2);

@@ -98,7 +98,9 @@ test("behind and diverged need --force, and looking leaves no ref behind", async
   ann.gitCommit({ "next.ts": "x" });
   const refusal = await ann.refused("PUSH_DIVERGED", "push");
   expect([refusal.details.next_actions[0].destructive, tip(origin)]).toEqual([true, observed_remote_sha]);
-  expect(await follow(ann, refusal, "force-push")).toMatchObject({ relation: "diverged", source_sha: tip(ann) });
+  repo.hook("pre-push", 'rm "$0"; exit 1');
+  const failed = await follow(ann, refusal, "force-push").catch((error) => error);
+  expect(await follow(ann, failed, "force-push")).toMatchObject({ relation: "diverged", source_sha: tip(ann) });
   expect(tip(origin)).toBe(tip(ann));
 });
 

@@ -33,7 +33,8 @@ test("the index finds every overlap under every folding, and passes over unrelat
       }),
       { numRuns: 200 },
     );
-    expect(brief(await nearby({ resource: "a/**", kind: "pattern" }))).not.toContain("far/away file read");
+    for (const resource of ["a/**", "**/*.md"])
+      expect(brief(await nearby({ resource, kind: "pattern" }))).not.toContain("far/away file read");
   });
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { expect, test } from "vitest";
-import { anchorOf, covers, fold, overlaps } from "../../src/claims/pattern.ts";
+import { anchorOf, clueOf, covers, fold, overlaps } from "../../src/claims/pattern.ts";
 import { resources } from "../support/claim-sets.ts";
 
 const pattern = (resource) => ({ resource, kind: "pattern" });
@@ -98,6 +98,19 @@ test("spellings that fold together have one anchor", () => {
     }),
     { numRuns: 3000 },
   );
+});
+
+test("a pattern's clue is in the anchor of every file that it matches", () => {
+  const piece = fc.constantFrom(..."aeEkK.-_%é/", "\u212a", "\u0301", "İ");
+  const pieces = fc.array(fc.tuple(piece, fc.constantFrom("", "", "", "*", "?")), { minLength: 1, maxLength: 6 });
+  fc.assert(
+    fc.property(pieces, (parts) => {
+      const glob = pattern(`**/x${parts.map(([text, wildcard]) => wildcard || text).join("")}`);
+      expect(anchorOf(file(`x${parts.map(([text]) => text).join("")}`))).toContain(clueOf(glob));
+    }),
+    { numRuns: 3000 },
+  );
+  expect(clueOf(pattern("source/**/*.TS"))).toBe(".ts");
 });
 
 // A matcher that backtracks would not finish these in a lifetime.

@@ -114,6 +114,8 @@ test("a release takes only the pattern that it names", async ({ repo }) => {
   const ann = await repo.session("ann");
   await ann.run("session", "claim", "src/*", "src/*/");
   await ann.run("session", "release", "src/*/", "--force");
+  const part = await ann.run("session", "release", "src/a.ts", "--force");
+  expect(part.warnings).toEqual([expect.stringContaining("No claim has that name")]);
   expect(await heldBy(ann)).toEqual(["src/* pattern exclusive-write"]);
 });
 

@@ -1,4 +1,6 @@
+import fs from "node:fs";
 import path from "node:path";
+import { expect } from "vitest";
 import { listProcesses } from "../../src/host/processes.ts";
 import { until } from "./world.ts";
 
@@ -46,4 +48,11 @@ export async function atEveryStep(repo, death, story) {
     await story({ step, kill, wake });
     if (!killed) return step - 1;
   }
+}
+
+export async function expectNothingToRepair(repo) {
+  const files = fs.readdirSync(repo.path(".git"), { recursive: true });
+  expect(files.filter((name) => /\.lock$|index-backup/.test(name))).toEqual([]);
+  expect(repo.git("for-each-ref", "refs/hedgerow/fetch")).toBe("");
+  await repo.run("doctor");
 }

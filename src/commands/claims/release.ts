@@ -23,10 +23,10 @@ export const command = defineCommand({
   positional: "resources",
   result: Edited,
   codes: [...EDIT_CODES, "STALE_CLAIM_SET", "CLAIM_NOT_FOUND"],
-  run: (ctx, { resources, claim_ids, all, ...input }) => {
+  run: async (ctx, { resources, claim_ids, all, ...input }) => {
     exactlyOne({ "--resource": resources, "--claim-id": claim_ids, "--all": all });
     requireGeneration(input);
-    return runEdit(ctx, input, (place) => {
+    const result = await runEdit(ctx, input, (place) => {
       const names = (resources ?? []).flatMap((typed) => readNames(place, typed));
       return async (tx, current) => {
         const release = all
@@ -37,6 +37,9 @@ export const command = defineCommand({
         return { add: [], change: [], release };
       };
     });
+    if (resources && result.idempotent && result.total > 0)
+      result.warnings.push("No claim has that name. Part of a folder or pattern cannot be released on its own");
+    return result;
   },
   view: viewEdit,
 });

@@ -63,8 +63,10 @@ export function unknownCommand({ words, args }: Invocation): Refusal {
   const all = [...spellings().keys()];
   const typed = words.join(" ");
   if (words.length === 0) {
-    const guess = didYouMean(args[0] ?? "", ["--help", "--version", "--json"]);
-    return new Refusal("INVALID_ARGUMENT", `A command must come before ${args[0]}${guess}`);
+    const [option = ""] = args;
+    if (/^--($|session\b)/.test(option)) return new Refusal("MISSING_ARGUMENT", "Name a command");
+    const guess = didYouMean(option, ["--help", "--version", "--json"]);
+    return new Refusal("INVALID_ARGUMENT", `Unknown option ${option}${guess || ". A command comes first"}`);
   }
   if (words.length === 1 && isGroup(typed)) {
     const verbs = all.filter((name) => name.startsWith(`${typed} `)).map((name) => name.slice(typed.length + 1));

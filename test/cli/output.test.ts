@@ -13,6 +13,7 @@ test("a success is one JSON document on stdout", async ({ repo }) => {
 test.for([
   [2, "UNKNOWN_COMMAND", ["stauts"]],
   [2, "MISSING_ARGUMENT", ["session"]],
+  [2, "MISSING_ARGUMENT", ["--session", "ann"]],
   [2, "INVALID_ARGUMENT", ["--verison"]],
   [3, "NO_CURRENT_SESSION", ["checkpoint"]],
   [3, "NOT_GIT_REPOSITORY", ["-C", "..", "status"]],

@@ -18,10 +18,10 @@ git hedgerow session close ann
 test ! -e ../repo.worktrees/ann
 hedgerow session restore ann`;
 
-/** npm alone keeps the caller's settings, which name the registry and its cache. */
+/** npm alone keeps the settings that name the registry and its cache, but not those of the `npm test` around it. */
 async function npm(folder, ...args) {
   const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_config_(local_|global_)?prefix$/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^npm_config_(.*prefix|ignore_scripts)$/.test(name)),
   );
   const flags = ["--prefer-offline", "--no-audit", "--no-fund", "--loglevel=error"];
   await promisify(execFile)("npm", [...args, ...flags], { cwd: folder.dir, env });

@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { standingOf } from "../claims/authorize.ts";
+import { isCovered, standingOf } from "../claims/authorize.ts";
+import type { Claimant } from "../claims/claimant.ts";
 import { Strings } from "../contract/fields.ts";
 import { pathsOfCommits } from "../git/history.ts";
 import { findHiddenEdits, readUnwatchedEntries } from "../git/index-file.ts";
@@ -7,7 +8,6 @@ import { sortedPaths } from "../git/records.ts";
 import { type Change, readStatus } from "../git/status.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
 import { unlandedCommits } from "./unlanded.ts";
 
 export const Checkpoint = v.object({
@@ -23,7 +23,7 @@ export type Checkpoint = v.InferOutput<typeof Checkpoint>;
 /** What a session has touched, committed or not, sorted by whether it may write there. */
 export async function takeCheckpoint(
   repo: Repo,
-  session: Session,
+  session: Claimant,
 ): Promise<{ checkpoint: Checkpoint; changes: Change[] }> {
   const scope = enterWorktree(repo, session);
   const [{ head, changes }, hidden, committed] = await Promise.all([
@@ -44,7 +44,7 @@ export async function takeCheckpoint(
     standingOf(reader, session, sortedPaths([...paths.changed, ...committed]), "write"),
   );
   const claimed = (wanted: boolean): string[] =>
-    standings.filter(({ granting }) => granting.length > 0 === wanted).map(({ path }) => path);
+    standings.filter((standing) => isCovered(standing) === wanted).map(({ path }) => path);
   const { session_id, branch } = session;
   return {
     checkpoint: {

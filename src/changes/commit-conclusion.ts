@@ -1,11 +1,11 @@
 import { isGranted, standingOf } from "../claims/authorize.ts";
+import type { Claimant } from "../claims/claimant.ts";
 import { excerpt } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { INDEX, pathsBetween } from "../git/history.ts";
 import type { GitResult } from "../git/run.ts";
 import { quiesce } from "../ownership/intent.ts";
 import type { Repo } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
 import { updateSession } from "../ownership/session-table.ts";
 import { endIntent } from "../store/intents.ts";
 import { type CommitIntent, observeOutcome, takeBack } from "./commit-outcome.ts";
@@ -22,7 +22,7 @@ interface Made {
 /** Accepts the commit or undoes the attempt, going by what the branch now holds, whatever Git said. */
 export async function concludeCommit(
   repo: Repo,
-  session: Session,
+  session: Claimant,
   intent: CommitIntent,
   plan: CommitPlan,
   attempt: GitResult | Refusal,
@@ -61,7 +61,7 @@ export async function concludeCommit(
 /** Returns the paths that were not planned or are no longer held. With none, the commit is recorded as made. */
 function acceptIfAuthorized(
   repo: Repo,
-  session: Session,
+  session: Claimant,
   intent: CommitIntent,
   plan: CommitPlan,
   made: Made,

@@ -1,4 +1,5 @@
 import { isGranted, standingOf } from "../claims/authorize.ts";
+import { claimantOf } from "../claims/claimant.ts";
 import { type LoggedCommit, pathsOfCommits, readLog } from "../git/history.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { gitText } from "../git/run.ts";
@@ -77,7 +78,8 @@ export async function resumeCommit(repo: Repo, session: Session, intent: CommitI
   const adminDir = adminDirOfSession(repo.here.commonDir, session);
   let takenBack = false;
   if (result.outcome === "proven-committed") {
-    const standings = await repo.store.read((reader) => standingOf(reader, session, result.paths, "exclusive-write"));
+    const claimant = await claimantOf(repo, session);
+    const standings = await repo.store.read((reader) => standingOf(reader, claimant, result.paths, "exclusive-write"));
     if (standings.every(isGranted)) closeOperation(adminDir, intent.plan.pending);
     else takenBack = await takeBack(repo, session, intent, result.sha);
   }

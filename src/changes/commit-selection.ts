@@ -1,5 +1,6 @@
 import path from "node:path";
 import { isGranted, standingOf } from "../claims/authorize.ts";
+import type { Claimant } from "../claims/claimant.ts";
 import { fold } from "../claims/pattern.ts";
 import { placeIn, readPath } from "../claims/resource.ts";
 import { INDEX, ownPathsOfMerge } from "../git/history.ts";
@@ -8,7 +9,6 @@ import { type Change, readStatus } from "../git/status.ts";
 import { readText } from "../host/files.ts";
 import { headRefusal } from "../ownership/guard.ts";
 import type { Repo } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
 import { nothingToCommit, unexpectedChanges, unresolvedConflicts } from "./commit-refusals.ts";
 import { isStrict, type Selector } from "./commit-selector.ts";
 import { type PendingOperation, readPendingOperation } from "./pending-operation.ts";
@@ -30,7 +30,7 @@ export interface CommitPlan {
 /** Decides what a commit will hold. `repo` is in the session's worktree. */
 export async function planCommit(
   repo: Repo,
-  session: Session,
+  session: Claimant,
   selector: Selector,
   message: string,
 ): Promise<CommitPlan> {
@@ -93,7 +93,7 @@ function withoutWhatMergeBrought(changes: readonly Change[], edited: ReadonlySet
 
 async function choose(
   repo: Repo,
-  session: Session,
+  session: Claimant,
   selector: Selector,
   changes: readonly Change[],
 ): Promise<{ chosen: Set<string>; unchanged: string[] }> {

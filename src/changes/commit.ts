@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { Claim } from "../claims/claim.ts";
+import type { Claimant } from "../claims/claimant.ts";
 import { uninterruptible } from "../contract/context.ts";
 import { Strings, warnings } from "../contract/fields.ts";
 import { asRefusal } from "../contract/refusal.ts";
@@ -11,7 +12,6 @@ import { newIntent, underIntent } from "../ownership/intent.ts";
 import { withSessionLock } from "../ownership/locks.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
 import { beginIntent } from "../store/intents.ts";
 import { concludeCommit } from "./commit-conclusion.ts";
 import { type CommitIntent, reflogAction } from "./commit-outcome.ts";
@@ -32,7 +32,12 @@ export const Committed = v.object({
 });
 export type Committed = v.InferOutput<typeof Committed>;
 
-export function commitChanges(caller: Repo, guarded: Session, message: string, selector: Selector): Promise<Committed> {
+export function commitChanges(
+  caller: Repo,
+  guarded: Claimant,
+  message: string,
+  selector: Selector,
+): Promise<Committed> {
   return withSessionLock(caller, guarded, async (locked, session) => {
     const worktree = enterWorktree(locked, session);
     const plan = await planCommit(worktree, session, selector, message);

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { Claim } from "../claims/claim.ts";
+import type { Claimant } from "../claims/claimant.ts";
 import { placeIn, readPath } from "../claims/resource.ts";
 import { uninterruptible } from "../contract/context.ts";
 import { Strings, warnings } from "../contract/fields.ts";
@@ -37,7 +38,7 @@ export const Pushed = v.object({
 });
 export type Pushed = v.InferOutput<typeof Pushed>;
 
-export function pushBranch(caller: Repo, guarded: Session, input: PushInput): Promise<Pushed> {
+export function pushBranch(caller: Repo, guarded: Claimant, input: PushInput): Promise<Pushed> {
   return withSessionLock(caller, guarded, async (locked, session) => {
     const worktree = enterWorktree(locked, session);
     for (const typed of input.resources ?? []) readPath(placeIn(session.worktree, locked.here), typed);
@@ -64,7 +65,7 @@ export function pushBranch(caller: Repo, guarded: Session, input: PushInput): Pr
 
 async function send(
   repo: Repo,
-  session: Session,
+  session: Claimant,
   intent: Intent,
   destination: Destination,
   input: PushInput,

@@ -1,22 +1,22 @@
 import { acquirePaths, authorizePaths } from "../claims/authorize.ts";
 import type { Claim } from "../claims/claim.ts";
+import type { Claimant } from "../claims/claimant.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { reloadSession } from "../ownership/select.ts";
-import type { Session } from "../ownership/session.ts";
 import type { Transaction } from "../store/store.ts";
 
 /** Sees to it that the session holds the paths of a commit or push exclusively. Returns the claims that this took. */
 export async function secureClaims(
   repo: Repo,
   tx: Transaction,
-  session: Session,
+  session: Claimant,
   paths: readonly string[],
   { mustBeHeld }: { mustBeHeld: boolean },
 ): Promise<Claim[]> {
   const current = await reloadSession(tx, session);
-  if (mustBeHeld) return authorizePaths(repo, tx, current, paths, "exclusive-write").then(() => []);
+  if (mustBeHeld) return authorizePaths(tx, current, paths, "exclusive-write").then(() => []);
   const { added, changed } = await acquirePaths(repo, tx, current, paths, "exclusive-write");
   return [...added, ...changed];
 }

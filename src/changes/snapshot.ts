@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import type { Claimant } from "../claims/claimant.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
-import { SESSION_STATES, type Session } from "../ownership/session.ts";
+import { SESSION_STATES } from "../ownership/session.ts";
 import { Checkpoint, takeCheckpoint } from "./checkpoint.ts";
 import { evidenceHash } from "./evidence-hash.ts";
 import { PathStat, readStats, unavailableStat } from "./stats.ts";
@@ -17,7 +18,7 @@ export const Snapshot = v.object({
 });
 export type Snapshot = v.InferOutput<typeof Snapshot>;
 
-export async function takeSnapshot(repo: Repo, session: Session): Promise<Snapshot> {
+export async function takeSnapshot(repo: Repo, session: Claimant): Promise<Snapshot> {
   const { checkpoint, changes } = await takeCheckpoint(repo, session);
   const scope = inWorktree(repo, session.worktree);
   const { changed } = checkpoint.paths;

@@ -2,15 +2,15 @@ import { excerpt, LIMITS } from "../contract/limits.ts";
 import { type NextAction, Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
 import type { Repo } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
 import type { Reader, Transaction } from "../store/store.ts";
 import { type Claim, literal } from "./claim.ts";
 import { nearbyClaims } from "./claim-table.ts";
+import { type Claimant, isShared } from "./claimant.ts";
 import { type Conflict, conflictRefusal, conflictsWith } from "./conflict.ts";
 import { type Applied, applyPlan, transitionAction } from "./edit.ts";
 import { grants, type Mode } from "./modes.ts";
 import { covers, fold } from "./pattern.ts";
-import { placeIn, spell } from "./resource.ts";
+import { spell } from "./resource.ts";
 
 export const AUTHORIZATION_CODES = [
   "RESOURCE_CLAIM_CONFLICT",
@@ -25,11 +25,13 @@ export interface Standing {
   granting: Claim[];
   weaker: Claim[];
   conflict: Conflict | undefined;
+  /** Nobody owns it, so it needs no claim. */
+  shared: boolean;
 }
 
 export async function standingOf(
   reader: Reader,
-  session: Session,
+  session: Claimant,
   paths: readonly string[],
   mode: Mode,
 ): Promise<Standing[]> {
@@ -47,27 +49,31 @@ export async function standingOf(
       granting: own.filter((claim) => grants(claim.mode, mode)),
       weaker: own.filter((claim) => !grants(claim.mode, mode)),
       conflict: held && { wanted, held },
+      shared: isShared(session, wanted),
     });
   }
   return standings;
 }
 
-export function isGranted({ granting, conflict }: Standing): boolean {
-  return granting.length > 0 && !conflict;
+export function isCovered({ granting, shared }: Standing): boolean {
+  return shared || granting.length > 0;
+}
+
+export function isGranted(standing: Standing): boolean {
+  return isCovered(standing) && !standing.conflict;
 }
 
 /** Refuses unless the session already holds every path in at least `mode`. */
 export async function authorizePaths(
-  repo: Repo,
   reader: Reader,
-  session: Session,
+  session: Claimant,
   paths: readonly string[],
   mode: Mode,
 ): Promise<Standing[]> {
   const standings = await standingOf(reader, session, paths, mode);
   const denied = standings.filter((standing) => !isGranted(standing));
   const conflict = denied.find((standing) => standing.conflict)?.conflict;
-  if (conflict) throw await conflictRefusal(reader, conflict);
+  if (conflict) throw await conflictRefusal(reader, session, conflict);
 
   const weak = denied.find(({ weaker }) => weaker.length > 0);
   if (weak) {
@@ -81,7 +87,7 @@ export async function authorizePaths(
       `${weak.path} is held in ${held_modes.join(" and ")} mode, and this needs ${mode}`,
       {
         details: { resource: weak.path, required_access: mode, held_modes },
-        next: [exact ? transitionAction(session, exact, mode) : claimAction(repo, session, [weak.path], mode)],
+        next: [exact ? transitionAction(session, exact, mode) : claimAction(session, [weak.path], mode)],
       },
     );
   }
@@ -90,13 +96,12 @@ export async function authorizePaths(
   const missing = denied.map(({ path }) => path);
   throw new Refusal("MISSING_RESOURCE_CLAIM", `${session.branch} has no claim on ${some(missing)}`, {
     details: { resource: missing[0], required_access: mode, ...excerpt("resources", missing) },
-    next: [claimAction(repo, session, missing, mode)],
+    next: [claimAction(session, missing, mode)],
   });
 }
 
-function claimAction(repo: Repo, session: Session, paths: readonly string[], mode: Mode): NextAction {
-  const place = placeIn(session.worktree, repo.here);
-  const typed = paths.slice(0, LIMITS.listed_details).map((path) => spell(place, path).replace(/^-/, "./-"));
+function claimAction(session: Claimant, paths: readonly string[], mode: Mode): NextAction {
+  const typed = paths.slice(0, LIMITS.listed_details).map((path) => spell(session.place, path).replace(/^-/, "./-"));
   return {
     id: "claim-resource",
     why: paths.length === 1 ? "Claim it" : "Claim them",
@@ -108,7 +113,7 @@ function claimAction(repo: Repo, session: Session, paths: readonly string[], mod
 export async function acquirePaths(
   repo: Repo,
   tx: Transaction,
-  session: Session,
+  session: Claimant,
   paths: readonly string[],
   mode: Mode,
 ): Promise<Applied> {
@@ -116,9 +121,14 @@ export async function acquirePaths(
   const change = [];
   // A rename that changes only the spelling names one resource twice.
   const distinct = new Map(paths.map((path) => [fold(path, session.folding), path]));
-  for (const { path, granting, weaker, conflict } of await standingOf(tx, session, [...distinct.values()], mode)) {
-    if (conflict) throw await conflictRefusal(tx, conflict);
-    if (granting.length > 0) continue;
+  for (const { path, granting, weaker, conflict, shared } of await standingOf(
+    tx,
+    session,
+    [...distinct.values()],
+    mode,
+  )) {
+    if (conflict) throw await conflictRefusal(tx, session, conflict);
+    if (shared || granting.length > 0) continue;
     const claim = weaker.find(({ kind }) => kind === "file");
     if (claim) change.push({ claim, mode });
     else add.push({ ...literal(path), mode });

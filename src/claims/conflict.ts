@@ -1,28 +1,36 @@
+import type { NextAction } from "../contract/refusal.ts";
 import { Refusal } from "../contract/refusal.ts";
-import type { Session } from "../ownership/session.ts";
 import { sessionById } from "../ownership/session-table.ts";
 import type { Reader } from "../store/store.ts";
 import type { Claim, WantedClaim } from "./claim.ts";
 import type { NearbyClaims } from "./claim-table.ts";
+import { type Claimant, isShared } from "./claimant.ts";
 import { COMPATIBLE } from "./modes.ts";
 import { overlaps } from "./pattern.ts";
+import { spell } from "./resource.ts";
 
 export interface Conflict {
   wanted: WantedClaim;
   held: Claim;
 }
 
-export function conflictsWith(held: Claim, wanted: WantedClaim, session: Session): boolean {
+export function conflictsWith(
+  held: WantedClaim & Pick<Claim, "session_id">,
+  wanted: WantedClaim,
+  session: Claimant,
+): boolean {
   return (
     held.session_id !== session.session_id &&
     !COMPATIBLE[held.mode][wanted.mode] &&
-    overlaps(held, wanted, session.folding)
+    overlaps(held, wanted, session.folding) &&
+    !isShared(session, wanted) &&
+    !isShared(session, held)
   );
 }
 
 export async function findConflict(
   nearby: NearbyClaims,
-  session: Session,
+  session: Claimant,
   wantedClaims: readonly WantedClaim[],
 ): Promise<Conflict | undefined> {
   for (const wanted of wantedClaims) {
@@ -32,7 +40,11 @@ export async function findConflict(
   return undefined;
 }
 
-export async function conflictRefusal(reader: Reader, { wanted, held }: Conflict): Promise<Refusal> {
+export async function conflictRefusal(
+  reader: Reader,
+  claimant: Claimant,
+  { wanted, held }: Conflict,
+): Promise<Refusal> {
   const owner = await sessionById(reader, held.session_id);
   const who = `${owner?.branch}${owner?.label ? ` (${owner.label})` : ""}`;
   const how =
@@ -50,6 +62,7 @@ export async function conflictRefusal(reader: Reader, { wanted, held }: Conflict
       owner_label: owner?.label,
     },
     next: [
+      ...(claimant.state === "active" ? [waitAction(claimant, wanted)] : []),
       {
         id: "list-owner-claims",
         why: "See what that session holds",
@@ -57,4 +70,14 @@ export async function conflictRefusal(reader: Reader, { wanted, held }: Conflict
       },
     ],
   });
+}
+
+function waitAction({ place, branch }: Claimant, { resource, kind, mode }: WantedClaim): NextAction {
+  const typed = `${spell(place, resource).replace(/^-/, "./-")}${kind === "tree" ? "/" : ""}`;
+  const flags = [...(mode === "exclusive-write" ? [] : ["--mode", mode]), "--wait", "--sync", "--session", branch];
+  return {
+    id: "wait-for-claim",
+    why: "Queue for it, and take in the holder's work once it lands",
+    argv: ["session", "claim", typed, ...flags],
+  };
 }

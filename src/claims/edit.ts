@@ -4,13 +4,13 @@ import { newId } from "../contract/ids.ts";
 import { enforceLimit, excerpt, LIMITS } from "../contract/limits.ts";
 import { type NextAction, Refusal } from "../contract/refusal.ts";
 import type { Repo } from "../ownership/repo.ts";
-import { reloadSession, requireActive } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { updateSession } from "../ownership/session-table.ts";
 import { logEvent } from "../store/events.ts";
 import type { Transaction } from "../store/store.ts";
 import { Claim } from "./claim.ts";
 import { claimsOf, deleteClaim, insertClaim, nearbyClaims, updateClaim } from "./claim-table.ts";
+import type { Claimant } from "./claimant.ts";
 import { conflictRefusal, findConflict } from "./conflict.ts";
 import { type ClaimEdit, type Contradiction, type EditPlan, planEdit } from "./edit-plan.ts";
 import { claimsNamed, listClaimsAction } from "./named.ts";
@@ -28,42 +28,25 @@ export const ClaimSetChange = v.object({
 });
 export type ClaimSetChange = v.InferOutput<typeof ClaimSetChange>;
 
-/** One atomic change to an active session's claims. With `ifGeneration`, only to the set that the caller last saw. */
-export function changeClaims(
-  repo: Repo,
-  selected: Session,
-  ifGeneration: number | undefined,
-  decide: (tx: Transaction, session: Session) => Promise<EditPlan>,
+export async function describeChange(
+  tx: Transaction,
+  before: Session,
+  { session, ...effect }: Applied,
 ): Promise<ClaimSetChange> {
-  return repo.store.write(async (tx) => {
-    const before = requireActive(await reloadSession(tx, selected));
-    const previous = before.claim_set_generation;
-    if (ifGeneration !== undefined && ifGeneration !== previous) {
-      throw new Refusal(
-        "STALE_CLAIM_SET",
-        `The claims of ${before.branch} are at generation ${previous}, not ${ifGeneration}`,
-        {
-          details: { expected_generation: ifGeneration, claim_set_generation: previous },
-          next: [listClaimsAction(before)],
-        },
-      );
-    }
-    const { session, ...effect } = await applyPlan(repo, tx, before, await decide(tx, before));
-    const claims = await claimsOf(tx, session.session_id, LIMITS.listed_claims);
-    return {
-      session_id: session.session_id,
-      claims,
-      total: session.claim_count,
-      truncated: claims.length < session.claim_count,
-      ...effect,
-      idempotent: session.claim_set_generation === previous,
-      claim_set_generation: session.claim_set_generation,
-      previous_claim_set_generation: previous,
-    };
-  });
+  const claims = await claimsOf(tx, session.session_id, LIMITS.listed_claims);
+  return {
+    session_id: session.session_id,
+    claims,
+    total: session.claim_count,
+    truncated: claims.length < session.claim_count,
+    ...effect,
+    idempotent: session.claim_set_generation === before.claim_set_generation,
+    claim_set_generation: session.claim_set_generation,
+    previous_claim_set_generation: before.claim_set_generation,
+  };
 }
 
-export async function decideEdit(tx: Transaction, session: Session, edit: ClaimEdit): Promise<EditPlan> {
+export async function decideEdit(tx: Transaction, session: Claimant, edit: ClaimEdit): Promise<EditPlan> {
   const { want = [], release = [] } = edit;
   const held =
     release === "the-rest"
@@ -74,7 +57,7 @@ export async function decideEdit(tx: Transaction, session: Session, edit: ClaimE
   return plan;
 }
 
-function contradictionRefusal(session: Session, { wanted, against }: Contradiction): Refusal {
+function contradictionRefusal(session: Claimant, { wanted, against }: Contradiction): Refusal {
   const details = { resource: wanted.resource, mode: wanted.mode };
   if (against === "release")
     return new Refusal("CONTRADICTORY_CLAIM", `${wanted.resource} is both claimed and released`, {
@@ -98,7 +81,7 @@ function contradictionRefusal(session: Session, { wanted, against }: Contradicti
   );
 }
 
-export function transitionAction(session: Session, claim: Claim, mode: Claim["mode"]): NextAction {
+export function transitionAction(session: Claimant, claim: Claim, mode: Claim["mode"]): NextAction {
   const argv = [
     "session",
     "transition",
@@ -117,14 +100,14 @@ export function transitionAction(session: Session, claim: Claim, mode: Claim["mo
 export type Applied = Pick<ClaimSetChange, "added" | "changed" | "released"> & { session: Session };
 
 /** Carries out a plan unless another session's claim is in its way. `session` must have been read in this transaction. */
-export async function applyPlan(repo: Repo, tx: Transaction, session: Session, plan: EditPlan): Promise<Applied> {
+export async function applyPlan(repo: Repo, tx: Transaction, session: Claimant, plan: EditPlan): Promise<Applied> {
   const { session_id } = session;
   const changed = plan.change.map(({ claim, mode }) => ({ ...claim, mode, updated_at: tx.now }));
   const released = plan.release;
   const claim_count = session.claim_count + plan.add.length - released.length;
   if (plan.add.length > 0) enforceLimit("claims_per_session", claim_count);
   const conflict = await findConflict(nearbyClaims(tx), session, [...plan.add, ...changed]);
-  if (conflict) throw await conflictRefusal(tx, conflict);
+  if (conflict) throw await conflictRefusal(tx, session, conflict);
 
   const added = plan.add.map(({ resource, kind, mode }) => ({
     claim_id: newId(repo),

@@ -116,6 +116,13 @@ export function covers(claim: Resource, path: string, folding: Folding): boolean
   return overlaps(claim, { resource: path, kind: "file" }, folding);
 }
 
+/** Tests many paths against many claims, without comparing each path with each file claim. */
+export function coveredByAny(claims: readonly Resource[], folding: Folding): (path: string) => boolean {
+  const files = new Set(claims.map(({ resource }) => fold(resource, folding)));
+  const wider = claims.filter(({ kind }) => kind !== "file");
+  return (path) => files.has(fold(path, folding)) || wider.some((claim) => covers(claim, path, folding));
+}
+
 /**
  * The literal start of a resource, fully folded, as "a/b/". Two resources can only overlap when
  * one's anchor starts the other's, which an index can answer.

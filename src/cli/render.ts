@@ -81,6 +81,7 @@ function quote(word: string): string {
 async function renderBlock(block: Block, screen: Screen): Promise<string[]> {
   if ("rows" in block) return table(block.rows, block.columns, screen);
   if ("verbatim" in block) return [escapeText(block.verbatim.replaceAll("\r\n", "\n").replace(/\n$/, ""), "\n\t")];
+  if ("exports" in block) return Object.entries(block.exports).map(([name, value]) => `export ${name}=${quote(value)}`);
   if ("line" in block)
     return [
       block.line

@@ -1,6 +1,6 @@
 import type { Command, ListedCommand } from "../contract/command.ts";
 
-export type Section = "Sessions" | "Claims" | "Changes" | "Upkeep" | "Discovery";
+export type Section = "Sessions" | "Claims" | "Changes" | "Landing" | "Upkeep" | "Discovery";
 
 export interface CatalogEntry {
   section: Section;
@@ -14,11 +14,13 @@ export interface CatalogEntry {
 export const CATALOG = {
   "session create": { section: "Sessions", everyday: true, load: () => import("./session/create.ts") },
   status: { section: "Sessions", everyday: true, load: () => import("./status.ts") },
+  "session setup": { section: "Sessions", load: () => import("./workspace/setup.ts") },
+  "session env": { section: "Sessions", load: () => import("./workspace/env.ts") },
   "session id": { section: "Sessions", load: () => import("./session/id.ts") },
   "session show": { section: "Sessions", load: () => import("./session/show.ts") },
   "session list": { section: "Sessions", load: () => import("./session/list.ts") },
   "session inspect": { section: "Sessions", load: () => import("./session/inspect.ts") },
-  "session close": { section: "Sessions", everyday: true, load: () => import("./session/close.ts") },
+  "session close": { section: "Sessions", load: () => import("./session/close.ts") },
   "session discard": { section: "Sessions", everyday: true, load: () => import("./session/discard.ts") },
   "session restore": { section: "Sessions", everyday: true, load: () => import("./session/restore.ts") },
   log: { section: "Sessions", load: () => import("./log.ts") },
@@ -38,6 +40,8 @@ export const CATALOG = {
   "session mutate": { section: "Claims", aliases: ["resource mutate"], load: () => import("./claims/mutate.ts") },
   "session update": { section: "Claims", aliases: ["resource update"], load: () => import("./claims/update.ts") },
   "session release": { section: "Claims", aliases: ["resource release"], load: () => import("./claims/release.ts") },
+  "session handoff": { section: "Claims", load: () => import("./claims/handoff.ts") },
+  reserve: { section: "Claims", load: () => import("./workspace/reserve.ts") },
   guard: { section: "Claims", load: () => import("./claims/guard.ts") },
   authorize: { section: "Claims", load: () => import("./claims/authorize.ts") },
 
@@ -45,8 +49,15 @@ export const CATALOG = {
   "evidence snapshot": { section: "Changes", load: () => import("./changes/snapshot.ts") },
   diff: { section: "Changes", load: () => import("./changes/diff.ts") },
   commit: { section: "Changes", everyday: true, load: () => import("./changes/commit.ts") },
-  push: { section: "Changes", everyday: true, load: () => import("./changes/push.ts") },
+  push: { section: "Changes", load: () => import("./changes/push.ts") },
 
+  land: { section: "Landing", everyday: true, load: () => import("./landing/land.ts") },
+  "session sync": { section: "Landing", everyday: true, load: () => import("./landing/sync.ts") },
+  forecast: { section: "Landing", load: () => import("./landing/forecast.ts") },
+  queue: { section: "Landing", load: () => import("./landing/queue.ts") },
+
+  "spares fill": { section: "Upkeep", load: () => import("./workspace/spares-fill.ts") },
+  "spares clear": { section: "Upkeep", load: () => import("./workspace/spares-clear.ts") },
   gc: { section: "Upkeep", load: () => import("./gc.ts") },
   "trash list": { section: "Upkeep", load: () => import("./trash/list.ts") },
   "trash slim": { section: "Upkeep", load: () => import("./trash/slim.ts") },

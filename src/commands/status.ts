@@ -1,8 +1,10 @@
 import * as v from "valibot";
+import { listWaits, Wait } from "../claims/wait.ts";
 import { defineCommand } from "../contract/command.ts";
 import { paged, text } from "../contract/fields.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { note, toned } from "../contract/view.ts";
+import { line, note, toned } from "../contract/view.ts";
+import { some } from "../contract/wording.ts";
 import { readLayout } from "../ownership/layout.ts";
 import { CREATE_SESSION, currentSession, namedSession } from "../ownership/select.ts";
 import { pageOfSessions } from "../ownership/session-table.ts";
@@ -20,6 +22,7 @@ export const command = defineCommand({
     managed_worktree_root: v.string(),
     current_session_id: v.nullable(v.string()),
     sessions: v.array(SessionRow),
+    waits: v.array(Wait),
     ...paged,
   }),
   codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND"],
@@ -29,20 +32,22 @@ export const command = defineCommand({
         input.session === undefined
           ? await repo.store.read((reader) => pageOfSessions(reader, false, pageOf(input, LIMITS.status_rows)))
           : { rows: [await namedSession(repo.store, input.session)], total: 1, truncated: false };
-      const [layout, sessions, current] = await Promise.all([
+      const [layout, sessions, current, waits] = await Promise.all([
         readLayout(repo),
         describeSessions(repo, rows),
         currentSession(repo),
+        repo.store.read((reader) => listWaits(repo, reader)),
       ]);
       return {
         repository: layout.repository,
         managed_worktree_root: layout.worktreeRoot,
         current_session_id: current?.session_id ?? null,
         sessions,
+        waits,
         ...page,
       };
     }),
-  view: ({ sessions, current_session_id, managed_worktree_root, ...page }) => [
+  view: ({ sessions, waits, current_session_id, managed_worktree_root, ...page }) => [
     {
       columns: ["branch", "label", "ahead", "behind", "changed", "claims", "active", "note"],
       rows: sessions.map((row) => [
@@ -57,6 +62,9 @@ export const command = defineCommand({
       ]),
     },
     moreNote(sessions.length, page),
+    ...waits.map(({ branch, resources, waiting_for }) =>
+      line(toned("warn", "waiting:"), `${branch} needs ${some(resources)}, after ${some(waiting_for)}`),
+    ),
     note(`${page.total === 0 ? "No sessions. " : ""}Worktrees go in ${managed_worktree_root}`),
     page.total === 0 && { commands: [CREATE_SESSION] },
   ],

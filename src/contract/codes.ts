@@ -80,6 +80,14 @@ export const CODES = {
   PUSH_BEHIND: [refused, "The remote branch is ahead of the session's"],
   PUSH_DIVERGED: [refused, "The remote branch and the session's have diverged"],
   PUSH_FAILED: [refused, "The remote, a hook or the transport refused the push"],
+
+  SETUP_FAILED: [refused, "The setup command, or copying the included files, failed; the session stays"],
+  CLAIM_WAIT_TIMEOUT: [refused, "The claims did not come free in time"],
+  CLAIM_DEADLOCK: [refused, "Waiting would close a circle of sessions that wait for each other"],
+  SYNC_CONFLICT: [refused, "The session's work conflicts with its target"],
+  LAND_CONFLICT: [refused, "The branch does not merge into its target"],
+  VERIFY_FAILED: [refused, "The merged tree failed its check; the target was not moved"],
+  TARGET_DIRTY: [refused, "Uncommitted or ignored files in the target's checkout are in the way"],
 } as const satisfies Record<string, readonly [exit: number, meaning: string]>;
 
 export type Code = keyof typeof CODES;

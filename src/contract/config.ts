@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { Name, optional } from "./fields.ts";
 import { explainIssue } from "./input.ts";
-import { enforceLimit } from "./limits.ts";
+import { enforceLimit, LIMITS } from "./limits.ts";
 import { Refusal, RUN_DOCTOR } from "./refusal.ts";
 import { didYouMean } from "./wording.ts";
 
@@ -40,8 +40,12 @@ export const Config = v.strictObject({
   verify: optional(Name, "The shell command that checks a tree before it lands"),
   shared: optional(v.record(Name, SharedRule), "Files that nobody owns, and how each is merged"),
   spares: optional(
-    v.pipe(v.number(), v.integer("must be a whole number"), v.minValue(0), v.maxValue(64)),
+    v.pipe(v.number(), v.integer("must be a whole number"), v.minValue(0), v.maxValue(LIMITS.spares)),
     "How many ready worktrees to keep",
+  ),
+  timeout: optional(
+    v.pipe(v.number(), v.minValue(1, "must be 1 or more")),
+    "How many seconds `setup`, `verify` or a `regenerate` may take",
   ),
   agents: Reserved,
   sandbox: Reserved,

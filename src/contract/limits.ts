@@ -4,13 +4,15 @@ const MiB = 1024 * 1024;
 
 /** Past one of these, a command refuses with LIMIT_EXCEEDED. */
 const INPUT_LIMITS = {
-  open_sessions: 10_000,
+  open_sessions: 5000,
+  spares: 64,
   claims_per_session: 500_000,
   changed_paths: 500_000,
   path_characters: 4096,
   pattern_characters: 1024,
   branch_bytes: 200,
   label_characters: 256,
+  note_characters: 4096,
   commit_message_bytes: MiB,
   diff_paths: 1000,
   patch_bytes: 64 * MiB,
@@ -23,6 +25,7 @@ export const LIMITS = {
   message_pattern_ms: 250,
   git_output_bytes: 256 * MiB,
   git_timeout_seconds: 600,
+  default_command_seconds: 3600,
   lock_stall_seconds: 15,
   proof_commits_scanned: 20_000,
   proof_merges_tried: 256,

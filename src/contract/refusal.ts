@@ -52,3 +52,14 @@ export function asRefusal(error: unknown): Refusal {
   if ("syscall" in error) return new Refusal("FILESYSTEM_ERROR", error.message);
   return new Refusal("INTERNAL_ERROR", error.message, { details: { stack: error.stack } });
 }
+
+/** A refusal that one process decides and another reports. */
+export type StoredRefusal = Pick<Refusal, "code" | "message" | "details" | "next">;
+
+export function storedRefusal({ code, message, details, next }: Refusal): StoredRefusal {
+  return { code, message, details, next };
+}
+
+export function revivedRefusal({ code, message, ...more }: StoredRefusal): Refusal {
+  return new Refusal(code, message, more);
+}

@@ -8,6 +8,7 @@ export type Block =
   | { columns?: string[]; rows: Cell[][] }
   | { heading: string; items: readonly string[] }
   | { verbatim: string }
+  | { exports: Record<string, string> }
   | { commands: readonly { why: string; argv: string[]; destructive?: boolean }[] };
 
 /** False stands for a block that does not apply. */

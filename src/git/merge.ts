@@ -1,11 +1,20 @@
 import { lossyRecords } from "./records.ts";
 import { type GitScope, git, gitText } from "./run.ts";
 
+export interface ConflictStage {
+  mode: string;
+  sha: string;
+  /** 1 is the base, 2 ours and 3 theirs. */
+  stage: number;
+  path: string;
+}
+
 export interface Merge {
   /** With conflict markers, where there are conflicts. */
   tree: string;
   clean: boolean;
   conflicts: string[];
+  stages: ConflictStage[];
 }
 
 /** Merges two commits without touching any index or worktree. */
@@ -15,19 +24,14 @@ export async function mergeInMemory(
   theirs: string,
   config?: Record<string, string>,
 ): Promise<Merge> {
-  const args = [
-    "merge-tree",
-    "--write-tree",
-    "-z",
-    "--name-only",
-    "--no-messages",
-    "--allow-unrelated-histories",
-    ours,
-    theirs,
-  ];
+  const args = ["merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories", ours, theirs];
   const { stdout, status } = await git(scope, args, { expect: [0, 1], config });
-  const [tree = "", ...conflicts] = lossyRecords(stdout);
-  return { tree, clean: status === 0, conflicts };
+  const [tree = "", ...entries] = lossyRecords(stdout);
+  const stages = entries.map((entry) => {
+    const [mode = "", sha = "", stage] = entry.split(/[ \t]/, 3);
+    return { mode, sha, stage: Number(stage), path: entry.slice(entry.indexOf("\t") + 1) };
+  });
+  return { tree, clean: status === 0, conflicts: [...new Set(stages.map(({ path }) => path))], stages };
 }
 
 const NOBODY = {

@@ -111,6 +111,12 @@ export function copyPatterns(branch: string): string[] {
   return [HEADS + branch, `refs/remotes/*/${branch}`];
 }
 
-export function copiesOf(refs: readonly Ref[], branch: string): Ref[] {
+function copiesOf(refs: readonly Ref[], branch: string): Ref[] {
   return refs.filter(({ name }) => name.replace(/^refs\/(heads|remotes\/[^/]+)\//, "") === branch);
+}
+
+/** The local branch, else origin's copy, else any remote's. */
+export function preferredCopy(refs: readonly Ref[], branch: string): Ref | undefined {
+  const named = (wanted: string): Ref | undefined => refs.find(({ name }) => name === wanted);
+  return named(HEADS + branch) ?? named(`refs/remotes/origin/${branch}`) ?? copiesOf(refs, branch)[0];
 }

@@ -10,6 +10,8 @@ export interface GitScope extends Context {
   readonly gitDir?: string;
   /** Written into each call's command line, where recovery finds a call that outlived its caller. */
   readonly intentId?: string;
+  /** Points every call at another index or object folder. */
+  readonly gitEnv?: Environment;
 }
 
 export interface GitOptions {
@@ -50,6 +52,7 @@ export async function git(scope: GitScope, args: readonly string[], options: Git
       ...withoutGitState(scope.env),
       GIT_TERMINAL_PROMPT: "0",
       ...(!options.userCode && { GIT_OPTIONAL_LOCKS: "0" }),
+      ...scope.gitEnv,
       ...options.env,
     },
     signal: scope.signal,

@@ -26,6 +26,7 @@ export function newIntent<Plan>(
   return {
     intent_id: newId(repo),
     session_id: session.session_id,
+    owner: session.session_id,
     kind,
     plan,
     lock_files: files.map((file) => path.relative(commonDir, file)),

@@ -5,42 +5,43 @@ import { reloadSession } from "./select.ts";
 import type { Session } from "./session.ts";
 import { sessionById } from "./session-table.ts";
 
-export function sessionLock({ here }: Repo, sessionId: string, branch = sessionId): Lock {
-  return { file: statePath(here.commonDir, "locks", sessionId), what: `session ${branch}` };
+export function namedLock({ here }: Repo, name: string, what = name): Lock {
+  return { file: statePath(here.commonDir, "locks", name), what };
+}
+
+export function sessionLock(repo: Repo, { session_id, branch }: Session): Lock {
+  return namedLock(repo, session_id, `session ${branch}`);
 }
 
 /** Runs one of a session's mutations, on the session as it is once every earlier one has ended. */
-export function withSessionLock<T>(
+export function withSessionLock<S extends Session, T>(
   repo: Repo,
-  session: Session,
-  work: (repo: Repo, session: Session) => Promise<T>,
+  session: S,
+  work: (repo: Repo, session: S) => Promise<T>,
 ): Promise<T> {
-  return withLock(repo, sessionLock(repo, session.session_id, session.branch), async (locked) => {
+  return withLock(repo, sessionLock(repo, session), async (locked) => {
     await resumeIntents(locked, session.session_id);
     return work(locked, await reloadSession(repo.store, session));
   });
 }
 
 /** An intent under a lock that its owner no longer holds was interrupted. */
-async function resumeIntents(repo: Repo, sessionId: string): Promise<void> {
-  for (const intent of await listIntents(repo.store, sessionId)) {
-    const session = await sessionById(repo.store, sessionId);
+export async function resumeIntents(repo: Repo, owner: string): Promise<void> {
+  for (const intent of await listIntents(repo.store, owner)) {
+    const session = await sessionById(repo.store, intent.session_id);
     if (session) await repo.resume(repo, session, intent);
   }
 }
 
-/** Resumes a session's interrupted work, unless its owner still lives. */
-export async function resumeIfInterrupted(repo: Repo, sessionId: string): Promise<void> {
-  await ifLockFree(repo, sessionLock(repo, sessionId), (locked) => resumeIntents(locked, sessionId));
+/** Resumes the work begun under a lock, unless its process still lives. */
+export async function resumeIfInterrupted(repo: Repo, owner: string): Promise<void> {
+  await ifLockFree(repo, namedLock(repo, owner), (locked) => resumeIntents(locked, owner));
 }
 
-export async function isInterrupted(repo: Repo, sessionId: string): Promise<boolean> {
+export async function isInterrupted(repo: Repo, owner: string): Promise<boolean> {
   return (
-    (await ifLockFree(
-      repo,
-      sessionLock(repo, sessionId),
-      async () => (await listIntents(repo.store, sessionId)).length > 0,
-    )) ?? false
+    (await ifLockFree(repo, namedLock(repo, owner), async () => (await listIntents(repo.store, owner)).length > 0)) ??
+    false
   );
 }
 
@@ -50,5 +51,5 @@ export function withSharedLock<T>(
   name: "registration" | "git-config",
   work: () => Promise<T> | T,
 ): Promise<T> {
-  return withLock(repo, { file: statePath(repo.here.commonDir, "locks", name), what: name }, async () => work());
+  return withLock(repo, namedLock(repo, name), async () => work());
 }

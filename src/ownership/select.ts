@@ -102,13 +102,13 @@ function sessionNotFound(sessionId: string): Refusal {
 }
 
 /** Reads a session again, as it is now. */
-export async function reloadSession(reader: Reader, { session_id }: Session): Promise<Session> {
-  const session = await sessionById(reader, session_id);
-  if (session) return session;
-  throw sessionNotFound(session_id);
+export async function reloadSession<S extends Session>(reader: Reader, known: S): Promise<S> {
+  const session = await sessionById(reader, known.session_id);
+  if (session) return { ...known, ...session };
+  throw sessionNotFound(known.session_id);
 }
 
-export function requireActive(session: Session): Session {
+export function requireActive<S extends Session>(session: S): S {
   if (session.state === "active") return session;
   const condition = { new: "is still being set up", closing: "is being retired", closed: "has ended" }[session.state];
   throw new Refusal("SESSION_NOT_ACTIVE", `The session on ${session.branch} ${condition}`, {

@@ -15,6 +15,8 @@ export const SessionRecord = v.object({
   branch: v.string(),
   target: v.string(),
   base_revision: v.string(),
+  port: v.number(),
+  setup: v.picklist(["pending", "done", "failed"]),
   state: v.picklist(SESSION_STATES),
   created_at: v.string(),
   updated_at: v.string(),
@@ -41,11 +43,11 @@ export interface Session extends SessionRecord {
 }
 
 export function toRecord(session: Session): SessionRecord {
-  const { host, common_dir, admin_name, folding, claim_set_generation, claim_count, ...record } = session;
+  const record = v.parse(SessionRecord, session);
   return session.state === "active" && !entryAt(session.worktree) ? { ...record, state: "stale" } : record;
 }
 
-export function adminDirOfSession(commonDir: string, session: Session): string {
+export function adminDirOfSession(commonDir: string, session: Pick<Session, "admin_name">): string {
   return adminDirOf(commonDir, session.admin_name);
 }
 

@@ -13,6 +13,8 @@ import { CREATE_SESSION } from "../ownership/select.ts";
 import type { Folding, Session } from "../ownership/session.ts";
 import { openBranches, openSessionBy } from "../ownership/session-table.ts";
 import type { Reader } from "../store/store.ts";
+import { needsSetup } from "../workspace/setup.ts";
+import type { ReadySpare } from "../workspace/spares.ts";
 import { findAdopted, forkPoint } from "./adoption.ts";
 import { branchNames, requireFreeName, requireSessionBranchName } from "./branch-name.ts";
 import {
@@ -44,6 +46,8 @@ export interface CreatePlan {
   layout: Layout;
   /** What does not exist yet. Only this is ever removed when the create fails. */
   makes: { branch: boolean; worktree: boolean };
+  /** The worktree to take instead of making one. */
+  spare?: ReadySpare;
   /** The commit to check out. */
   head: string;
   /** The caller named the worktree's path. */
@@ -89,6 +93,8 @@ export async function planCreate(repo: Repo, input: CreateInput): Promise<Create
     branch,
     target: start.target,
     base_revision,
+    port: 0,
+    setup: needsSetup(layout.repository, layout.config) ? "pending" : "done",
     state: "new",
     created_at: now,
     updated_at: now,

@@ -5,7 +5,7 @@ import { readStatus, type Status } from "../git/status.ts";
 import { adminDirOf, linkedGitDir } from "../git/worktrees.ts";
 import { entriesOf, entryAt } from "../host/files.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
-import { isDisposable } from "./disposable.ts";
+import { isDisposable } from "../workspace/disposable.ts";
 
 export interface NestedWork {
   path: string;

@@ -13,7 +13,7 @@ import { type RunningProcess, strangersIn } from "../host/processes.ts";
 import { observePresence, type Presence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
-import { disposableOf } from "./disposable.ts";
+import { disposableOf } from "../workspace/disposable.ts";
 import { findNestedWork, findShelvedWork, type NestedWork } from "./nested.ts";
 import { type Integration, proveIntegration } from "./proof.ts";
 

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import * as v from "valibot";
+import { type Divergence, divergences } from "../git/graph.ts";
 import { operationInProgress } from "../git/operation.ts";
-import { copiesOf, copyPatterns, HEADS, listRefs, type Ref } from "../git/refs.ts";
-import { gitText } from "../git/run.ts";
+import { copyPatterns, HEADS, listRefs, preferredCopy } from "../git/refs.ts";
 import { readStatus } from "../git/status.ts";
 import { parallelism } from "../host/processes.ts";
 import { observePresence } from "../ownership/presence.ts";
@@ -31,45 +31,31 @@ export async function describeSessions(repo: Repo, sessions: readonly Session[])
     ...new Set(sessions.flatMap(({ target }) => copyPatterns(target))),
   ]);
   const tips = new Map(refs.map(({ name, sha }) => [name, sha]));
-  const distances = new Map<string, Promise<number[]>>();
-  const distance = (tip: string, target: string): Promise<number[]> => {
-    const range = `${tip}...${target}`;
-    const counted = distances.get(range) ?? (tip === target ? Promise.resolve([0, 0]) : countRange(repo, range));
-    distances.set(range, counted);
-    return counted;
+  const tipOf = ({ branch }: Session): string | undefined => tips.get(HEADS + branch);
+  const measure = async (target: string): Promise<[string, Map<string, Divergence> | undefined]> => {
+    const targetTip = preferredCopy(refs, target)?.sha;
+    const ends = sessions.flatMap((session) => (session.target === target && tipOf(session)) || []);
+    return [target, targetTip ? await divergences(inRepository(repo), targetTip, ends) : undefined];
   };
-  return pMap(
-    sessions,
-    async (session) => {
-      const [tip, target] = [
-        tips.get(HEADS + session.branch),
-        tips.get(HEADS + session.target) ?? remoteTip(refs, session),
-      ];
-      const [[ahead = null, behind = null], worktree] = await Promise.all([
-        tip && target ? distance(tip, target) : [],
-        readWorktree(repo, session),
-      ]);
-      return {
-        ...toRecord(session),
-        ahead,
-        behind,
-        ...worktree,
-        claims: session.claim_count,
-        last_activity: session.updated_at,
-      };
-    },
-    { concurrency: parallelism() },
-  );
-}
-
-function remoteTip(refs: readonly Ref[], { target }: Session): string | undefined {
-  return copiesOf(refs, target)[0]?.sha;
-}
-
-async function countRange(repo: Repo, range: string): Promise<number[]> {
-  return (await gitText(inRepository(repo), ["rev-list", "--left-right", "--count", range, "--"]))
-    .split("\t")
-    .map(Number);
+  const [distances, worktrees] = await Promise.all([
+    Promise.all([...new Set(sessions.map(({ target }) => target))].map(measure)).then((entries) => new Map(entries)),
+    pMap(sessions, async (session) => ({ session, ...(await readWorktree(repo, session)) }), {
+      concurrency: parallelism(),
+    }),
+  ]);
+  return worktrees.map(({ session, changed_files, condition }) => {
+    const { ahead = null, behind = null } = distances.get(session.target)?.get(tipOf(session) ?? "") ?? {};
+    const unready = session.setup === "done" ? null : `setup ${session.setup}`;
+    return {
+      ...toRecord(session),
+      ahead,
+      behind,
+      changed_files,
+      condition: condition ?? unready,
+      claims: session.claim_count,
+      last_activity: session.updated_at,
+    };
+  });
 }
 
 async function readWorktree(repo: Repo, session: Session): Promise<Pick<SessionRow, "changed_files" | "condition">> {

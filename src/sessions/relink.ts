@@ -6,9 +6,9 @@ import { git } from "../git/run.ts";
 import { linkedGitDir, missingAdminFiles, settleWorktree } from "../git/worktrees.ts";
 import { entryAt, readText, replaceFile } from "../host/files.ts";
 import { withSharedLock } from "../ownership/locks.ts";
+import { registerWorktree, removeStaging } from "../ownership/registration.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
-import { registerWorktree, removeStaging } from "./registration.ts";
 
 /**
  * Makes Git know the folder at `session.worktree` as the session's worktree again, changing none of its files.

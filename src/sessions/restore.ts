@@ -2,6 +2,7 @@ import fs from "node:fs";
 import * as v from "valibot";
 import type { WantedClaim } from "../claims/claim.ts";
 import { nearbyClaims } from "../claims/claim-table.ts";
+import { type Claimant, claimantOf } from "../claims/claimant.ts";
 import { findConflict } from "../claims/conflict.ts";
 import { applyPlan } from "../claims/edit.ts";
 import { Mode } from "../claims/modes.ts";
@@ -20,6 +21,7 @@ import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session, SessionRecord, toRecord } from "../ownership/session.ts";
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import type { Transaction } from "../store/store.ts";
+import { blockToGive, freeBlock } from "../workspace/ports.ts";
 import { transition } from "./lifecycle.ts";
 import { clearPinLocks } from "./pins.ts";
 import { checkOutMissingFiles, relink } from "./relink.ts";
@@ -60,7 +62,7 @@ export function restoreSession(caller: Repo, selected: Session, input: RestoreIn
     const session = await locked.store.write(async (tx) => {
       await requireFreeIdentity(tx, retired, plan);
       await beginIntent(tx, intent);
-      return transition(tx, retired, "begin-restore", plan.after);
+      return transition(tx, retired, "begin-restore", { ...plan.after, port: await blockToGive(tx, retired.port) });
     });
     return carryOutRestore(uninterruptible(underIntent(locked, intent)), session, intent);
   });
@@ -94,7 +96,8 @@ export async function carryOutRestore(repo: Repo, session: Session, intent: Rest
     "hedgerow: restore",
     ["head", "index"].map((name) => ({ name: pinPrefix(session) + name, to: null })),
   ).catch(() => {});
-  return repo.store.write((tx) => reactivate(repo, tx, session, intent));
+  const [claimant, seenFree] = await Promise.all([claimantOf(repo, session), freeBlock(repo.store, session.port)]);
+  return repo.store.write((tx) => reactivate(repo, tx, claimant, intent, seenFree));
 }
 
 /** From here on someone may be working in it, so the restore is never undone. */
@@ -143,7 +146,13 @@ async function pointHead(scope: Repo, session: Session, { before, head }: Restor
     await git(scope, ["update-ref", "--no-deref", "HEAD", head], { userCode: true });
 }
 
-async function reactivate(repo: Repo, tx: Transaction, session: Session, intent: RestoreIntent): Promise<Restored> {
+async function reactivate(
+  repo: Repo,
+  tx: Transaction,
+  session: Claimant,
+  intent: RestoreIntent,
+  seenFree: number,
+): Promise<Restored> {
   const contents = (await trashEntryOf(tx, session.session_id))?.contents;
   const nearby = nearbyClaims(tx);
   const add: WantedClaim[] = [];
@@ -161,7 +170,12 @@ async function reactivate(repo: Repo, tx: Transaction, session: Session, intent:
   const applied = await applyPlan(repo, tx, session, { add, change: [], release: [] });
   await deleteTrashEntry(tx, session.session_id);
   await endIntent(tx, intent, "session.restored", { branch: session.branch, worktree: session.worktree });
-  const record = toRecord(await transition(tx, applied.session, "activate", { terminal_operation: null }));
+  const record = toRecord(
+    await transition(tx, applied.session, "activate", {
+      terminal_operation: null,
+      port: await blockToGive(tx, seenFree, session.port),
+    }),
+  );
 
   const warnings =
     claims_not_retaken.length > 0

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Claim } from "../claims/claim.ts";
 import { claimsOf, deleteClaimsOf } from "../claims/claim-table.ts";
+import { serveWaiters } from "../claims/wait-queue.ts";
 import { uninterruptible } from "../contract/context.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
@@ -10,6 +11,7 @@ import { gitDirsOnBranch, holdAgainstPruning, releaseHold } from "../git/worktre
 import { entryAt, move, removeIfEmpty } from "../host/files.ts";
 import { newIntent, underIntent } from "../ownership/intent.ts";
 import { observePresence } from "../ownership/presence.ts";
+import { unregisterWorktree } from "../ownership/registration.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { inspectAction, reloadSession } from "../ownership/select.ts";
 import { adminDirOfSession, type Session, type TerminalOperation } from "../ownership/session.ts";
@@ -18,7 +20,6 @@ import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import { transition } from "./lifecycle.ts";
 import type { Observation } from "./observe.ts";
 import { clearPinLocks, pinSession } from "./pins.ts";
-import { unregisterWorktree } from "./registration.ts";
 import { keptAdminDir, keptPaths, keptWorktree, pinPrefix, type TrashContents, trashFolder } from "./trash-entry.ts";
 import { insertTrashEntry } from "./trash-table.ts";
 
@@ -138,12 +139,14 @@ async function finishRetire(repo: Repo, closing: Session, intent: RetireIntent):
       head: contents.tip,
     });
     const claim_set_generation = closing.claim_set_generation + Math.sign(released_claims.length);
+    const session = await transition(tx, closing, "finish-retire", {
+      terminal_operation: operation,
+      claim_count: 0,
+      claim_set_generation,
+    });
+    await serveWaiters(repo, tx);
     return {
-      session: await transition(tx, closing, "finish-retire", {
-        terminal_operation: operation,
-        claim_count: 0,
-        claim_set_generation,
-      }),
+      session,
       worktree_removed: contents.has_files,
       branch_removed: contents.tip !== null && whyKept === undefined,
       released_claims,

@@ -12,7 +12,7 @@ import { inRepository, type Repo } from "../ownership/repo.ts";
 import { namedSession } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { logEvent } from "../store/events.ts";
-import { isDisposable } from "./disposable.ts";
+import { isDisposable } from "../workspace/disposable.ts";
 import { findRepositories } from "./nested.ts";
 import { keptWorktree, slimList, type TrashContents } from "./trash-entry.ts";
 import { markSlimmed, trashEntryOf } from "./trash-table.ts";

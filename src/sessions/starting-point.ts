@@ -1,6 +1,14 @@
 import { Refusal } from "../contract/refusal.ts";
 import { didYouMean } from "../contract/wording.ts";
-import { HEADS, listBranchCopies, type Ref, requireBranchName, resolveCommit } from "../git/refs.ts";
+import {
+  HEADS,
+  listBranchCopies,
+  listRefs,
+  preferredCopy,
+  type Ref,
+  requireBranchName,
+  resolveCommit,
+} from "../git/refs.ts";
 import { chooseRemote, fetchBranch, readRemoteDefault } from "../git/remote.ts";
 import { branchOfGitDir } from "../git/worktrees.ts";
 import type { Layout } from "../ownership/layout.ts";
@@ -38,10 +46,7 @@ export async function findTarget(
   const copies = refs.some(({ name }) => name === HEADS + target)
     ? refs
     : await listBranchCopies(inRepository(repo), target);
-  const preferred = [HEADS + target, `refs/remotes/origin/${target}`].flatMap((wanted) =>
-    copies.filter(({ name }) => name === wanted),
-  );
-  const tip = (preferred[0] ?? copies[0])?.sha;
+  const tip = preferredCopy(copies, target)?.sha;
   if (tip === undefined) {
     const cause =
       target === checkedOut ? "has no commit yet" : `is not a branch${didYouMean(target, branchNames(refs))}`;
@@ -52,6 +57,11 @@ export async function findTarget(
     tip,
     protectedBranches: [target, layout.config.target, remoteDefault, checkedOut].filter((name) => name !== undefined),
   };
+}
+
+/** The target of a session that would be created now. */
+export async function defaultTarget(repo: Repo, layout: Layout): Promise<StartingPoint> {
+  return findTarget(repo, layout, await listRefs(inRepository(repo), [HEADS, ORIGIN_HEAD]), undefined);
 }
 
 export async function findBase(

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { WantedClaim } from "../claims/claim.ts";
 import { statePath } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
-import { isDisposable } from "./disposable.ts";
+import { isDisposable } from "../workspace/disposable.ts";
 import { TRASH_FOLDER } from "./placement.ts";
 
 /** What a retired session had. This is a stored format: only add to it. */

@@ -1,11 +1,13 @@
 import { logEvent } from "./events.ts";
 import { insert, type Reader, type Transaction } from "./store.ts";
 
-/** Git work that has begun and has no recorded result. Its owner holds the session's lock for as long as it lives. */
+/** Git work that has begun and has no recorded result. Its process holds the `owner` lock for as long as it lives. */
 export interface Intent<Plan = unknown> {
   intent_id: string;
   session_id: string;
-  kind: "create" | "retire" | "restore" | "purge" | "commit" | "push";
+  /** The name of that lock: the session's id, or a merge queue's name. */
+  owner: string;
+  kind: "create" | "retire" | "restore" | "purge" | "commit" | "push" | "sync" | "land";
   /** The Git lock files that it may take, relative to the common Git folder. */
   lock_files: string[];
   plan: Plan;
@@ -28,13 +30,13 @@ export async function endIntent(
   await logEvent(tx, intent.session_id, kind, data);
 }
 
-/** This host's intents, oldest first: all of them, or one session's. */
-export async function listIntents(reader: Reader, sessionId?: string): Promise<Intent[]> {
+/** This host's intents, oldest first: all of them, or those under one lock. */
+export async function listIntents(reader: Reader, owner?: string): Promise<Intent[]> {
   type Row = Omit<Intent, "lock_files" | "plan"> & { lock_files: string; plan: string };
   const rows = await reader.all<Row>(
-    "SELECT intent_id, session_id, kind, lock_files, plan FROM intents WHERE host = ? AND session_id = coalesce(?, session_id) ORDER BY intent_id",
+    "SELECT intent_id, session_id, owner, kind, lock_files, plan FROM intents WHERE host = ? AND owner = coalesce(?, owner) ORDER BY intent_id",
     reader.host,
-    sessionId ?? null,
+    owner ?? null,
   );
   return rows.map((row) => ({ ...row, lock_files: JSON.parse(row.lock_files), plan: JSON.parse(row.plan) }));
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Context } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { entryAt, ifPresent } from "../host/files.ts";
+import { entryAt, ifPresent, remove } from "../host/files.ts";
 import { type Connection, connect, contention, isBusy, resultCode, type Wait, whenFree } from "./sqlite.ts";
 
 // A lock is an open write transaction on an empty SQLite file, which the kernel ends when its process dies.
@@ -11,6 +11,8 @@ import { type Connection, connect, contention, isBusy, resultCode, type Wait, wh
 export interface Lock {
   file: string;
   what: string;
+  /** Taken once, by one process, to show others that it lives (see `isHeld`). Its file goes with it. */
+  singleUse?: boolean;
 }
 
 /** Tells hooks and other children which locks their ancestors hold. */
@@ -33,13 +35,14 @@ export async function withLock<C extends Context, T>(ctx: C, lock: Lock, work: (
           wait,
           "which is waiting for this very call. Only claim verbs and reads work from a hook",
         );
-      await whenFree(() => take(connection), wait);
+      await whenFree(() => take(connection, lock), wait);
     }
     clearTimeout(announce);
     return await hold(ctx, lock, work);
   } finally {
     clearTimeout(announce);
     connection.close();
+    if (lock.singleUse) remove(lock.file);
   }
 }
 
@@ -55,6 +58,22 @@ export async function ifLockFree<C extends Context, T>(
   } finally {
     connection.close();
   }
+}
+
+/** Whether a single-use lock's process lives. It only reads, so two who ask at once do not take each other for that process. */
+export function isHeld(lock: Lock): boolean {
+  if (!entryAt(lock.file)) return false;
+  const connection = open(lock);
+  try {
+    connection.exec("PRAGMA schema_version");
+  } catch (error) {
+    if (isBusy(error)) return true;
+    throw unusable(lock, error);
+  } finally {
+    connection.close();
+  }
+  remove(lock.file);
+  return false;
 }
 
 function open(lock: Lock): Connection {
@@ -76,13 +95,13 @@ function unusable({ file }: Lock, error: unknown): unknown {
   );
 }
 
-function take(connection: Connection): void {
-  connection.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+function take(connection: Connection, { singleUse }: Lock): void {
+  connection.exec(`PRAGMA journal_mode = MEMORY; BEGIN ${singleUse ? "EXCLUSIVE" : "IMMEDIATE"}`);
 }
 
 function tryTake(connection: Connection, lock: Lock): boolean {
   try {
-    take(connection);
+    take(connection, lock);
     return true;
   } catch (error) {
     if (isBusy(error)) return false;

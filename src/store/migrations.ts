@@ -24,6 +24,8 @@ export const MIGRATIONS: readonly Migration[] = [
       target ${text} NOT NULL,
       base_revision ${text} NOT NULL,
       folding ${text} NOT NULL,
+      port INTEGER NOT NULL,
+      setup ${text} NOT NULL,
       state ${text} NOT NULL,
       terminal_operation ${text},
       claim_set_generation INTEGER NOT NULL,
@@ -49,6 +51,7 @@ export const MIGRATIONS: readonly Migration[] = [
 
     CREATE TABLE intents (
       intent_id ${text} PRIMARY KEY,
+      owner ${text} NOT NULL,
       session_id ${text} NOT NULL,
       host ${text} NOT NULL,
       kind ${text} NOT NULL,
@@ -63,6 +66,46 @@ export const MIGRATIONS: readonly Migration[] = [
       slimmed INTEGER NOT NULL,
       contents ${text} NOT NULL,
       retired_at ${text} NOT NULL
+    );
+
+    CREATE TABLE waiters (
+      position ${serial},
+      waiter_id ${text} NOT NULL UNIQUE,
+      session_id ${text} NOT NULL REFERENCES sessions,
+      request ${text} NOT NULL,
+      outcome ${text},
+      created_at ${text} NOT NULL
+    );
+
+    CREATE TABLE landings (
+      position ${serial},
+      entry_id ${text} NOT NULL UNIQUE,
+      session_id ${text} NOT NULL REFERENCES sessions,
+      branch ${text} NOT NULL,
+      target ${text} NOT NULL,
+      commit_sha ${text} NOT NULL,
+      method ${text} NOT NULL,
+      message ${text},
+      state ${text} NOT NULL,
+      outcome ${text} NOT NULL,
+      created_at ${text} NOT NULL,
+      updated_at ${text} NOT NULL
+    );
+    CREATE INDEX open_landings ON landings (position) WHERE state IN ('waiting', 'checking');
+    CREATE INDEX landings_by_session ON landings (session_id, position);
+
+    CREATE TABLE spares (
+      spare_id ${text} PRIMARY KEY,
+      host ${text} NOT NULL,
+      admin_name ${text} NOT NULL,
+      worktree ${text} NOT NULL,
+      port INTEGER NOT NULL,
+      ready ${text}
+    );
+
+    CREATE TABLE reserved_numbers (
+      folder ${text} PRIMARY KEY,
+      number BIGINT NOT NULL
     );
 
     CREATE TABLE events (

@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
+import { setMaxListeners } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -198,6 +199,7 @@ export class World extends Folder {
     const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "hedgerow-test-")));
     super(undefined, path.join(top, "repo"));
     this.world = this;
+    setMaxListeners(0, this.interrupt.signal);
     this.top = this.at(top);
     const home = this.top.path("home");
     this.env = {

@@ -2,7 +2,7 @@ import { Checkpoint, takeCheckpoint } from "../../changes/checkpoint.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { WORKTREE_CODES } from "../../ownership/presence.ts";
 import { session } from "../shared/inputs.ts";
-import { withSession } from "../shared/repository.ts";
+import { withClaimant } from "../shared/repository.ts";
 import { viewCheckpoint } from "./views.ts";
 
 export const command = defineCommand({
@@ -13,6 +13,6 @@ export const command = defineCommand({
   result: Checkpoint,
   codes: WORKTREE_CODES,
   run: (ctx, input) =>
-    withSession(ctx, input.session, async (repo, selected) => (await takeCheckpoint(repo, selected)).checkpoint),
+    withClaimant(ctx, input.session, async (repo, selected) => (await takeCheckpoint(repo, selected)).checkpoint),
   view: viewCheckpoint,
 });

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { Committed, commitChanges } from "../../changes/commit.ts";
 import { checkMessage } from "../../changes/commit-message.ts";
 import { AUTHORIZATION_CODES } from "../../claims/authorize.ts";
+import { claimantOf } from "../../claims/claimant.ts";
 import { PATH_CODES } from "../../claims/resource.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { flag, optional, paths, required } from "../../contract/fields.ts";
@@ -42,7 +43,7 @@ export const command = defineCommand({
     atMostOne({ "--all": input.all, "--resource": input.resources, "--all-claimed": input.all_claimed });
     checkMessage(input.message, input.message_pattern);
     return withRepo(ctx, async (repo) =>
-      commitChanges(repo, await guardSession(repo, input.session), input.message, input),
+      commitChanges(repo, await claimantOf(repo, await guardSession(repo, input.session)), input.message, input),
     );
   },
   view: ({ branch, commit_sha, resources, left_out, claims_taken }) => [

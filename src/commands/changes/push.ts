@@ -1,5 +1,6 @@
 import { Pushed, pushBranch } from "../../changes/push.ts";
 import { AUTHORIZATION_CODES } from "../../claims/authorize.ts";
+import { claimantOf } from "../../claims/claimant.ts";
 import { PATH_CODES } from "../../claims/resource.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { flag, paths, text } from "../../contract/fields.ts";
@@ -39,7 +40,9 @@ export const command = defineCommand({
   ],
   run: (ctx, input) => {
     atMostOne({ "--resource": input.resources, "--all-claimed": input.all_claimed });
-    return withRepo(ctx, async (repo) => pushBranch(repo, await guardSession(repo, input.session), input));
+    return withRepo(ctx, async (repo) =>
+      pushBranch(repo, await claimantOf(repo, await guardSession(repo, input.session)), input),
+    );
   },
   view: ({ remote, branch, source_sha, relation, claims_taken }) => [
     relation === "up-to-date"

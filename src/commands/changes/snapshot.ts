@@ -3,7 +3,7 @@ import { defineCommand } from "../../contract/command.ts";
 import { note } from "../../contract/view.ts";
 import { WORKTREE_CODES } from "../../ownership/presence.ts";
 import { session } from "../shared/inputs.ts";
-import { withSession } from "../shared/repository.ts";
+import { withClaimant } from "../shared/repository.ts";
 import { statsTable, viewCheckpoint } from "./views.ts";
 
 export const command = defineCommand({
@@ -14,7 +14,7 @@ export const command = defineCommand({
   input: { session },
   result: Snapshot,
   codes: WORKTREE_CODES,
-  run: (ctx, input) => withSession(ctx, input.session, takeSnapshot),
+  run: (ctx, input) => withClaimant(ctx, input.session, takeSnapshot),
   view: (snapshot) => [
     ...viewCheckpoint(snapshot),
     snapshot.stats.length > 0 && note("Uncommitted:"),

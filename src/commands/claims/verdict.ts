@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { AUTHORIZATION_CODES, authorizePaths } from "../../claims/authorize.ts";
+import { claimantOf } from "../../claims/claimant.ts";
 import { Mode, OPERATION_POLICY, type Operation } from "../../claims/modes.ts";
-import { PATH_CODES, placeIn, readPath } from "../../claims/resource.ts";
+import { PATH_CODES, readPath } from "../../claims/resource.ts";
 import type { Context } from "../../contract/context.ts";
 import { Strings } from "../../contract/fields.ts";
 import { enforceLimit } from "../../contract/limits.ts";
@@ -58,10 +59,13 @@ export async function authorize(
   enforceLimit("changed_paths", resources.length);
   const required_access = OPERATION_POLICY[operation as Operation];
   return withRepoAsItIs(ctx, async (repo) => {
-    const session = await guardSession(repo, selector, { editing: required_access === "write" });
-    const place = placeIn(session.worktree, repo.here);
-    const paths = [...new Set(resources.map((typed) => readPath(place, typed)))];
-    const standings = await repo.store.read((reader) => authorizePaths(repo, reader, session, paths, required_access));
+    const session = await claimantOf(
+      repo,
+      await guardSession(repo, selector, { editing: required_access === "write" }),
+    );
+
+    const paths = [...new Set(resources.map((typed) => readPath(session.place, typed)))];
+    const standings = await repo.store.read((reader) => authorizePaths(reader, session, paths, required_access));
     const granted = standings.map(({ path, granting }) => ({
       resource: path,
       claim_ids: granting.map(({ claim_id }) => claim_id),

@@ -5,17 +5,17 @@ import { defineCommand } from "../../contract/command.ts";
 import { flag, optional, paths, Text, text, warnings } from "../../contract/fields.ts";
 import { done } from "../../contract/view.ts";
 import { requireGitVersion } from "../../git/version.ts";
-import type { Repo } from "../../ownership/repo.ts";
 import { SessionRecord, toRecord } from "../../ownership/session.ts";
 import { createSession } from "../../sessions/create.ts";
 import { planCreate } from "../../sessions/create-plan.ts";
-import { withRepo, withStore } from "../shared/repository.ts";
+import { setUp } from "../../workspace/setup.ts";
+import { withRepo, withStoreMade } from "../shared/repository.ts";
 import { sessionFields } from "../shared/views.ts";
 
 export const command = defineCommand({
   summary: "Start a session: a worktree and a branch for one agent",
   description:
-    "All or nothing, claims included. The target is --target, else the configured one, else the branch that origin/HEAD names, else the main checkout's.",
+    "All or nothing, claims included. Then the files of .worktreeinclude are copied and `setup` runs. The target is --target, else the configured one, else the branch that origin/HEAD names, else the main checkout's.",
   effect: "write",
   input: {
     branch: optional(Text, "The new branch. Default: a generated name", { value: "branch" }),
@@ -30,7 +30,7 @@ export const command = defineCommand({
     worktree_root: text("path", "The folder to put the worktree in"),
   },
   positional: "branch",
-  result: v.object({ ...SessionRecord.entries, warnings }),
+  result: v.object({ ...SessionRecord.entries, from_spare: v.boolean(), warnings }),
   codes: [
     "INVALID_BRANCH",
     "INVALID_BASE_REF",
@@ -42,15 +42,25 @@ export const command = defineCommand({
     "INVALID_REMOTE",
     "FETCH_FAILED",
     "RESOURCE_CLAIM_CONFLICT",
+    "SETUP_FAILED",
     ...PATH_CODES,
   ],
   run: (ctx, input) =>
-    withRepo(ctx, async (repo, { foundVersion }) => {
-      if (foundVersion === 0) await requireGitVersion(repo);
-      const plan = await planCreate(repo, input);
-      const create = (stored: Repo): ReturnType<typeof createSession> => createSession(stored, plan, input);
-      const { session, warnings } = await (foundVersion === 0 ? withStore(ctx, repo.here, true, create) : create(repo));
-      return { ...toRecord(session), warnings };
+    withRepo(ctx, async (found, opened) => {
+      if (opened.foundVersion === 0) await requireGitVersion(found);
+      const plan = await planCreate(found, input);
+      const { config, repository } = plan.layout;
+      return withStoreMade(found, opened, async (repo) => {
+        const { session, ...created } = await createSession(repo, plan, input);
+        if (config.spares) repo.detach(repository, ["spares", "fill"]);
+        return {
+          ...toRecord(session.setup === "done" ? session : (await setUp(repo, session, config)).session),
+          ...created,
+        };
+      });
     }),
-  view: (session) => [done(`Created a session on ${session.branch}`), sessionFields(session)],
+  view: (session) => [
+    done(`Created a session on ${session.branch}${session.from_spare ? ", from a spare" : ""}`),
+    sessionFields(session),
+  ],
 });

@@ -1,3 +1,4 @@
+import { type Claimant, claimantOf } from "../../claims/claimant.ts";
 import type { Context } from "../../contract/context.ts";
 import { asRefusal } from "../../contract/refusal.ts";
 import { type Location, locate } from "../../git/locate.ts";
@@ -32,14 +33,31 @@ export async function withRepoAsItIs<T>(ctx: Context, work: Work<T>): Promise<T>
 /** Opens the repository, first finishing or undoing whatever a dead process left half done. */
 export function withRepo<T>(ctx: Context, work: Work<T>): Promise<T> {
   return withRepoAsItIs(ctx, async (repo, opened) => {
-    for (const { session_id, kind } of await listIntents(repo.store)) {
+    for (const { owner, kind } of await listIntents(repo.store)) {
       // One session's trouble must not stop the others' commands. `doctor` reports it.
-      await resumeIfInterrupted(repo, session_id).catch((error) =>
+      await resumeIfInterrupted(repo, owner).catch((error) =>
         ctx.progress(`Could not resume an interrupted ${kind}: ${asRefusal(error).message}`),
       );
     }
     return work(repo, opened);
   });
+}
+
+/** For a command that may be the repository's first write, once its input has passed. */
+export function withStoreMade<T>(
+  repo: Repo,
+  { foundVersion }: OpenedStore,
+  work: (repo: Repo) => Promise<T>,
+): Promise<T> {
+  return foundVersion === 0 ? withStore(repo, repo.here, true, work) : work(repo);
+}
+
+export function withClaimant<T>(
+  ctx: Context,
+  selector: string | undefined,
+  work: (repo: Repo, claimant: Claimant) => Promise<T>,
+): Promise<T> {
+  return withSession(ctx, selector, async (repo, session) => work(repo, await claimantOf(repo, session)));
 }
 
 export function withSession<T>(

@@ -10,6 +10,8 @@ export function sessionFields(session: SessionRecord): Block {
     branch: session.branch,
     target: `${session.target} (from ${shortSha(session.base_revision)})`,
     worktree: session.worktree,
+    port: session.state === "closed" ? null : session.port,
+    setup: session.setup === "done" ? null : toned("warn", session.setup),
   });
 }
 

@@ -13,13 +13,13 @@ import { listIntents } from "../../store/intents.ts";
 import type { Drift } from "./drift.ts";
 
 export async function* interruptedOperations(repo: Repo): AsyncGenerator<Drift> {
-  for (const { session_id, kind } of await listIntents(repo.store)) {
-    if (await isInterrupted(repo, session_id))
+  for (const { session_id, owner, kind } of await listIntents(repo.store)) {
+    if (await isInterrupted(repo, owner))
       yield {
         kind: "interrupted",
         session_id,
         message: `A ${kind} was interrupted`,
-        fix: () => resumeIfInterrupted(repo, session_id),
+        fix: () => resumeIfInterrupted(repo, owner),
       };
   }
 }

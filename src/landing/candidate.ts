@@ -1,0 +1,56 @@
+import { excerpt } from "../contract/limits.ts";
+import { Refusal } from "../contract/refusal.ts";
+import { some } from "../contract/wording.ts";
+import { isAncestor, resolveCommit } from "../git/refs.ts";
+import { treeOf } from "../git/trees.ts";
+import { inRepository, type Repo } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
+import { type Authored, makeCommit, ownCommits } from "./commits.ts";
+import { lastLanding, type QueueEntry } from "./queue-table.ts";
+import { type Merger, mergeByRules } from "./shared-merge.ts";
+import { syncAction } from "./sync.ts";
+
+/** The commit that has `entry` on top of `onto`, made in memory. It is `onto` itself when the entry adds nothing. */
+export async function stack(merger: Merger, entry: QueueEntry, onto: string): Promise<string> {
+  const { repo, session } = merger;
+  const { commit_sha: commit, branch, target } = entry;
+  if ((await isAncestor(repo, commit, onto)) || (await earlierLanding(repo, session, commit, onto))) return onto;
+  if (entry.method === "merge" && (await isAncestor(repo, onto, commit))) return commit;
+
+  const merge = await mergeByRules(merger, onto, commit, "ours");
+  if (!merge.clean) {
+    throw new Refusal("LAND_CONFLICT", `${branch} conflicts with ${target} in ${some(merge.conflicts)}`, {
+      details: excerpt("paths", merge.conflicts),
+      next: [syncAction(session, "Bring the conflict into the worktree, resolve it and land again", "--resolve")],
+    });
+  }
+  if (entry.method === "merge")
+    return makeCommit(merger, merge.tree, [onto, commit], {
+      message: entry.message ?? `Merge branch '${branch}' into ${target}`,
+    });
+  return merge.tree === (await treeOf(repo, onto))
+    ? onto
+    : makeCommit(merger, merge.tree, [onto], await squashed(merger, entry, onto));
+}
+
+/** The first commit's author and message, with the later ones' messages below. */
+async function squashed(merger: Merger, entry: QueueEntry, onto: string): Promise<Authored> {
+  const [first, ...rest] = await ownCommits(merger, entry.commit_sha, onto);
+  const combined = [first?.message ?? entry.branch, ...rest.map(({ message }) => `* ${message}`)]
+    .map((text) => text.trimEnd())
+    .join("\n\n");
+  return { message: entry.message ?? combined, author: first?.author };
+}
+
+/** The session's last landing, if `tip` holds it and it was of `commit`. A killed `land` never heard of it, and a squash leaves no ancestry to tell by. */
+export async function earlierLanding(
+  repo: Repo,
+  session: Session,
+  commit: string | undefined,
+  tip: string,
+): ReturnType<typeof lastLanding> {
+  const last = await lastLanding(repo.store, session.session_id);
+  if (!last || (commit ?? last.commit_sha) !== last.commit_sha) return undefined;
+  const landed = await resolveCommit(inRepository(repo), last.outcome.merge_sha);
+  return landed && (await isAncestor(inRepository(repo), landed, tip)) ? last : undefined;
+}

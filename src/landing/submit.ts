@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { newId } from "../contract/ids.ts";
+import { asRefusal, Refusal, revivedRefusal } from "../contract/refusal.ts";
+import type { Repo } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
+import { withLock } from "../store/lock.ts";
+import { leadRound } from "./lead.ts";
+import { entryLock, queueLock } from "./queue-locks.ts";
+import { entryById, insertEntry, isOpen, type Landed, moveEntry, type QueueEntry } from "./queue-table.ts";
+
+const POLL_MS = 30;
+
+/** Joins the queue and returns once the entry has landed. There is no daemon: whichever submitter gets the lock leads. */
+export function submit(
+  caller: Repo,
+  session: Session,
+  request: Pick<QueueEntry, "commit_sha" | "method" | "message">,
+): Promise<Landed> {
+  const { session_id, branch, target } = session;
+  const entry_id = newId(caller);
+  return withLock(caller, entryLock(caller, entry_id), async (repo) => {
+    const isDecided = async (): Promise<boolean> =>
+      [await entryById(repo.store, entry_id)].some((entry) => !entry || !isOpen(entry));
+    await repo.store.write((tx) =>
+      insertEntry(tx, {
+        entry_id,
+        session_id,
+        branch,
+        target,
+        ...request,
+        state: "waiting",
+        outcome: null,
+        created_at: tx.now,
+        updated_at: tx.now,
+      }),
+    );
+
+    let interruption: Refusal | undefined;
+    try {
+      while (!(await isDecided())) await leadOrWait(repo, target, isDecided);
+    } catch (error) {
+      interruption = asRefusal(error);
+      await repo.store.write((tx) => moveEntry(tx, { entry_id }, "withdrawn"));
+    }
+    const outcome = (await entryById(repo.store, entry_id))?.outcome;
+    if (outcome && "landed_sha" in outcome) return outcome;
+    const refusal = outcome
+      ? revivedRefusal(outcome)
+      : (interruption ?? new Refusal("CANCELLED", "The entry was withdrawn"));
+    throw refusal.next.length > 0
+      ? refusal
+      : new Refusal(refusal.code, refusal.message, {
+          details: refusal.details,
+          next: [{ id: "land", why: "Then land again", argv: ["land", branch] }],
+        });
+  });
+}
+
+/** Waits for the queue's lock and leads a round, unless another leader decides the entry first. */
+async function leadOrWait(repo: Repo, target: string, isDecided: () => Promise<boolean>): Promise<void> {
+  const stopWaiting = new AbortController();
+  const watching = (async () => {
+    while (!stopWaiting.signal.aborted) {
+      await sleep(POLL_MS);
+      if (await isDecided()) stopWaiting.abort();
+    }
+  })();
+  let leading = false;
+  try {
+    await withLock(
+      { ...repo, signal: AbortSignal.any([repo.signal, stopWaiting.signal]) },
+      queueLock(repo, target),
+      async (locked) => {
+        leading = true;
+        stopWaiting.abort();
+        if (!(await isDecided())) await leadRound({ ...locked, signal: repo.signal }, target);
+      },
+    );
+  } catch (error) {
+    if (leading || !stopWaiting.signal.aborted) throw error;
+  } finally {
+    stopWaiting.abort();
+    await watching;
+  }
+}

@@ -1,0 +1,170 @@
+import * as v from "valibot";
+import { Strings } from "../contract/fields.ts";
+import { excerpt } from "../contract/limits.ts";
+import { type NextAction, Refusal } from "../contract/refusal.ts";
+import { some } from "../contract/wording.ts";
+import { pathsBetween } from "../git/history.ts";
+import { mergeInMemory } from "../git/merge.ts";
+import { operationInProgress } from "../git/operation.ts";
+import { sortedPaths } from "../git/records.ts";
+import { isAncestor } from "../git/refs.ts";
+import { git } from "../git/run.ts";
+import { readStatus, type Status } from "../git/status.ts";
+import { diffTrees } from "../git/trees.ts";
+import { HEAD_CODES, headRefusal, operationRefusal } from "../ownership/guard.ts";
+import { readLayout } from "../ownership/layout.ts";
+import { withSessionLock } from "../ownership/locks.ts";
+import { enterWorktree, WORKTREE_CODES } from "../ownership/presence.ts";
+import type { Repo } from "../ownership/repo.ts";
+import { adminDirOfSession, type Session } from "../ownership/session.ts";
+import { findObstacles } from "./checkout.ts";
+import type { Merger } from "./shared-merge.ts";
+import { applySync } from "./sync-apply.ts";
+import { fastForward, planBranch, planCheckout } from "./sync-plan.ts";
+import { readTarget } from "./target.ts";
+
+export const Synced = v.object({
+  session_id: v.string(),
+  branch: v.string(),
+  target: v.string(),
+  target_sha: v.string(),
+  previous_head: v.string(),
+  head: v.string(),
+  method: v.picklist(["up-to-date", "fast-forward", "merge", "rebase"]),
+  updated_paths: Strings,
+  /** The uncommitted files that the target changed too. */
+  carried_paths: Strings,
+  idempotent: v.boolean(),
+});
+export type Synced = v.InferOutput<typeof Synced>;
+
+export const SYNC_CODES = [
+  ...WORKTREE_CODES,
+  ...HEAD_CODES,
+  "INVALID_BASE_REF",
+  "SYNC_CONFLICT",
+  "COMMIT_STAGING_FAILED",
+] as const;
+
+export interface SyncInput {
+  rebase?: boolean;
+  resolve?: boolean;
+  /** Take in this squash of the session's own commit, instead of the target's tip. */
+  squash?: { of: string; is: string };
+}
+
+/** The worktree's status, once it is seen to be on the session's branch with no Git operation under way. */
+export async function readSettledStatus(scope: Repo, session: Session): Promise<Status & { head: string }> {
+  const operation = await operationInProgress(scope, adminDirOfSession(scope.here.commonDir, session));
+  if (operation) throw operationRefusal(session, operation);
+  const { head, ...status } = await readStatus(scope, { lenient: true });
+  if (!head || status.branch !== session.branch) throw headRefusal(session, { ...status, head });
+  return { ...status, head };
+}
+
+export function syncSession(caller: Repo, selected: Session, input: SyncInput): Promise<Synced> {
+  return withSessionLock(caller, selected, async (locked, session) => {
+    const repo = enterWorktree(locked, session);
+    const [status, layout, target] = await Promise.all([
+      readSettledStatus(repo, session),
+      readLayout(repo),
+      input.squash?.is ?? readTarget(repo, session.target).then(({ sha }) => sha),
+    ]);
+    const { head } = status;
+    const facts = {
+      session_id: session.session_id,
+      branch: session.branch,
+      target: session.target,
+      target_sha: target,
+      previous_head: head,
+    };
+    if (await isAncestor(repo, target, head))
+      return { ...facts, head, method: "up-to-date", updated_paths: [], carried_paths: [], idempotent: true };
+
+    const unmerged = status.changes.filter(({ record }) => record.startsWith("u")).map(({ path }) => path);
+    if (unmerged.length > 0)
+      throw conflict(unmerged, `${some(unmerged)} still has conflicts from earlier. Resolve and stage it first`, [
+        checkpoint(session),
+      ]);
+    const merger: Merger = { repo, layout, session, code: "SYNC_CONFLICT" };
+    const branch =
+      input.squash?.of === head
+        ? await fastForward(merger, target)
+        : await planBranch(merger, head, target, input.rebase ?? false);
+    if (!branch.commit && !input.resolve) throw unresolved(session, branch.conflicts);
+    if (!branch.commit && branch.method === "rebase") return startRebase(merger, target, status, branch.conflicts);
+
+    const checkout = await planCheckout(merger, adminDirOfSession(repo.here.commonDir, session), head, branch.tree);
+    const { blockers } = checkout;
+    if (blockers.length > 0)
+      throw conflict(
+        blockers,
+        `${session.target} would overwrite ${some(blockers)}, which Git ignores or was told not to watch. Move it away first`,
+        [syncAction(session, "Then sync again")],
+      );
+    const paths = sortedPaths([...branch.conflicts, ...checkout.conflicts]);
+    if (paths.length > 0 && !input.resolve) throw unresolved(session, paths);
+
+    await applySync(merger, head, target, branch, checkout);
+    if (!branch.commit || paths.length > 0)
+      throw leftToResolve(
+        session,
+        paths,
+        branch.commit ? "Edit them; they are uncommitted, as before" : "Edit them, then commit to conclude the merge",
+      );
+    const [updated_paths, carried_paths] = [
+      await pathsBetween(repo, head, branch.commit),
+      sortedPaths(checkout.carried.map(({ path }) => path)),
+    ];
+    return { ...facts, head: branch.commit, method: branch.method, updated_paths, carried_paths, idempotent: false };
+  });
+}
+
+/** Only Git's own rebase can stop at a conflict and go on afterwards. */
+async function startRebase({ repo, session }: Merger, target: string, status: Status, paths: string[]): Promise<never> {
+  const asMerge = syncAction(session, "Resolve it as a merge instead", "--resolve");
+  if (status.changes.length > 0)
+    throw conflict(paths, "A rebase that stops for conflicts cannot carry uncommitted work. Commit it first", [
+      checkpoint(session),
+      asMerge,
+    ]);
+  const { unseen } = await findObstacles(repo, await diffTrees(repo, "HEAD", target));
+  if (unseen.length > 0)
+    throw conflict(unseen, `The rebase would overwrite ${some(unseen)}. Move it away first`, [asMerge]);
+  const first = await mergeInMemory(repo, "HEAD", target);
+  if (first.clean)
+    throw conflict(paths, `${some(paths)} cannot be replayed commit by commit, though the branch merges cleanly`, [
+      syncAction(session, "Sync by merging"),
+    ]);
+  await git(repo, ["rebase", "--no-autostash", "--no-autosquash", "--no-update-refs", target], {
+    userCode: true,
+    expect: [0, 1],
+  });
+  throw leftToResolve(session, paths, "Edit and stage them, then run `git rebase --continue`");
+}
+
+export function syncAction({ branch }: Session, why: string, ...flags: string[]): NextAction {
+  return {
+    id: flags.includes("--resolve") ? "sync-resolve" : "sync",
+    why,
+    argv: ["session", "sync", branch, ...flags],
+  };
+}
+
+function checkpoint({ branch }: Session): NextAction {
+  return { id: "checkpoint", why: "See what has changed", argv: ["checkpoint", "--session", branch] };
+}
+
+function conflict(paths: string[], message: string, next: NextAction[], resolving = false): Refusal {
+  return new Refusal("SYNC_CONFLICT", message, { details: { ...excerpt("paths", paths), resolving }, next });
+}
+
+function unresolved(session: Session, paths: string[]): Refusal {
+  return conflict(paths, `${session.branch} conflicts with ${session.target} in ${some(paths)}. Nothing was changed`, [
+    syncAction(session, "Put the conflict markers in the files, to work on", "--resolve"),
+  ]);
+}
+
+function leftToResolve(session: Session, paths: string[], how: string): Refusal {
+  return conflict(paths, `Conflict markers are now in ${some(paths)}. ${how}`, [checkpoint(session)], true);
+}

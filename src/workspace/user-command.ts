@@ -1,0 +1,71 @@
+import type { Code } from "../contract/codes.ts";
+import type { Config } from "../contract/config.ts";
+import { at, type Environment } from "../contract/context.ts";
+import { LIMITS } from "../contract/limits.ts";
+import { type NextAction, Refusal } from "../contract/refusal.ts";
+import { withoutGitState } from "../git/environment.ts";
+import { runShell, type ShellEnd } from "../host/shell.ts";
+import { type Repo, statePath } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
+
+export function sessionVariables(session: Session): Record<string, string> {
+  return {
+    HEDGEROW_SESSION_ID: session.session_id,
+    HEDGEROW_BRANCH: session.branch,
+    HEDGEROW_TARGET: session.target,
+    HEDGEROW_WORKTREE: session.worktree,
+    HEDGEROW_REPOSITORY: session.repository,
+    HEDGEROW_PORT: String(session.port),
+  };
+}
+
+/** Where one of the configuration's commands runs, and for whom. */
+export interface Workplace {
+  folder: string;
+  variables: Environment;
+  config: Config;
+  /** Names the log. */
+  logName: string;
+}
+
+export interface Failed extends ShellEnd {
+  step: "setup" | "verify" | "regenerate";
+  command: string;
+}
+
+function logsOf({ here }: Repo, ...name: string[]): string {
+  return statePath(here.commonDir, "logs", ...name);
+}
+
+/** Returns how it failed, if it did. A command that is not configured passes. */
+export async function runUserCommand(
+  repo: Repo,
+  place: Workplace,
+  step: Failed["step"],
+  command: string | undefined,
+): Promise<Failed | undefined> {
+  if (command === undefined) return undefined;
+  const end = await runShell(at(repo, place.folder), command, {
+    name: step,
+    env: { ...withoutGitState(repo.env), ...place.variables, HEDGEROW_WORKTREE: place.folder },
+    log: logsOf(repo, `${place.logName}-${step}.log`),
+    timeoutSeconds: place.config.timeout ?? LIMITS.default_command_seconds,
+    mayLeaveProcesses: step === "setup" && place.folder === place.variables.HEDGEROW_WORKTREE,
+  });
+  return end.exit_code === 0 && !end.stopped ? undefined : { ...end, step, command };
+}
+
+/** `outcome` says where things stand now. */
+export function commandRefusal(code: Code, failed: Failed, outcome: string, next: NextAction[]): Refusal {
+  const { step, stopped, signal, exit_code, log_path } = failed;
+  const how = {
+    cancelled: "was interrupted",
+    timeout: 'did not end in time (see "timeout" in hedgerow.json)',
+    none: signal ? `was ended by ${signal}` : `failed with status ${exit_code}`,
+  };
+  return new Refusal(
+    stopped === "cancelled" ? "CANCELLED" : code,
+    `${step} ${how[stopped ?? "none"]}. ${outcome}. Its log is ${log_path}`,
+    { details: { ...failed }, next },
+  );
+}

@@ -24,6 +24,8 @@ export default defineConfig([
   {
     input: "src/cli/main.ts",
     platform: "node",
+    // The UMD builds that some libraries name as `main` cannot be bundled.
+    resolve: { mainFields: ["module", "main"] },
     transform: { target: "node20.19" },
     plugins: [forLauncher, licenceNotices],
     output: {

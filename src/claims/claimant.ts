@@ -12,6 +12,9 @@ export interface Claimant extends Session {
   place: Place;
 }
 
+/** All that decides a conflict. Someone outside every session asks with an empty id. */
+export type Asker = Pick<Claimant, "session_id" | "folding" | "shared">;
+
 export function asClaimant({ here }: Repo, session: Session, { shared = {} }: Config): Claimant {
   return { ...session, shared, place: placeIn(session.worktree, here) };
 }
@@ -21,6 +24,6 @@ export async function claimantOf(repo: Repo, session: Session): Promise<Claimant
 }
 
 /** A shared file needs no claim, and a claim on one blocks nobody. */
-export function isShared({ shared, folding }: Claimant, { resource, kind }: Resource): boolean {
+export function isShared({ shared, folding }: Asker, { resource, kind }: Resource): boolean {
   return kind === "pattern" ? Object.hasOwn(shared, resource) : sharedRuleOf(shared, resource, folding) !== undefined;
 }

@@ -1,10 +1,11 @@
 import type { NextAction } from "../contract/refusal.ts";
 import { Refusal } from "../contract/refusal.ts";
+import { agentStateOf } from "../ownership/agent-table.ts";
 import { sessionById } from "../ownership/session-table.ts";
 import type { Reader } from "../store/store.ts";
 import type { Claim, WantedClaim } from "./claim.ts";
 import type { NearbyClaims } from "./claim-table.ts";
-import { type Claimant, isShared } from "./claimant.ts";
+import { type Asker, type Claimant, isShared } from "./claimant.ts";
 import { COMPATIBLE } from "./modes.ts";
 import { overlaps } from "./pattern.ts";
 import { spell } from "./resource.ts";
@@ -17,7 +18,7 @@ export interface Conflict {
 export function conflictsWith(
   held: WantedClaim & Pick<Claim, "session_id">,
   wanted: WantedClaim,
-  session: Claimant,
+  session: Asker,
 ): boolean {
   return (
     held.session_id !== session.session_id &&
@@ -30,7 +31,7 @@ export function conflictsWith(
 
 export async function findConflict(
   nearby: NearbyClaims,
-  session: Claimant,
+  session: Asker,
   wantedClaims: readonly WantedClaim[],
 ): Promise<Conflict | undefined> {
   for (const wanted of wantedClaims) {
@@ -42,14 +43,19 @@ export async function findConflict(
 
 export async function conflictRefusal(
   reader: Reader,
-  claimant: Claimant,
+  claimant: Asker | Claimant,
   { wanted, held }: Conflict,
 ): Promise<Refusal> {
   const owner = await sessionById(reader, held.session_id);
   const who = `${owner?.branch}${owner?.label ? ` (${owner.label})` : ""}`;
+  const owner_agent = await agentStateOf(reader, held.session_id);
+  const orphaned =
+    owner_agent === "orphaned"
+      ? ". That session is orphaned: its agent is gone, and its claims stay until it is resumed, released or discarded"
+      : "";
   const how =
     held.resource === wanted.resource ? `in ${held.mode} mode` : `through its ${held.mode} claim on ${held.resource}`;
-  return new Refusal("RESOURCE_CLAIM_CONFLICT", `${wanted.resource} is held by ${who} ${how}`, {
+  return new Refusal("RESOURCE_CLAIM_CONFLICT", `${wanted.resource} is held by ${who} ${how}${orphaned}`, {
     details: {
       resource: wanted.resource,
       mode: wanted.mode,
@@ -60,9 +66,10 @@ export async function conflictRefusal(
       owner_branch: owner?.branch,
       owner_worktree: owner?.worktree,
       owner_label: owner?.label,
+      ...(owner_agent && { owner_agent }),
     },
     next: [
-      ...(claimant.state === "active" ? [waitAction(claimant, wanted)] : []),
+      ...("state" in claimant && claimant.state === "active" ? [waitAction(claimant, wanted)] : []),
       {
         id: "list-owner-claims",
         why: "See what that session holds",

@@ -38,6 +38,8 @@ export function readFlags(command: Command, args: string[]): Input {
     throw new Refusal("MISSING_ARGUMENT", `${token.rawName} needs a value`);
   };
   for (let token = tokens.pop(); token; token = tokens.pop()) {
+    if (token.kind === "option-terminator" && command.trailing)
+      return { ...input, [command.trailing]: args.slice(token.index + 1) };
     if (token.kind === "option-terminator") continue;
     const info =
       token.kind === "positional" ? fields.find(({ field }) => field === command.positional) : byFlag.get(token.name);

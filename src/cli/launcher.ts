@@ -11,6 +11,7 @@ declare const COMMAND_NAMES: string[];
 
 /** Enough for a few projects that each pin their own Hedgerow or Node. */
 const BUILDS_KEPT = 4;
+const REFRESH_MS = 60_000;
 
 const program = path.join(__dirname, "program.cjs");
 const source = fs.readFileSync(program, "latin1");
@@ -51,6 +52,11 @@ function load(file: string): Buffer | undefined {
   return data.equals(copies.subarray(data.length)) ? data : undefined;
 }
 
+/** A cache holds only what its first run compiled. Saving it again now and then adds what later runs needed. */
+function isDue(file: string): boolean {
+  return Date.now() - (quietly(() => fs.statSync(file).mtimeMs) ?? 0) > REFRESH_MS;
+}
+
 function save(file: string): void {
   const [folder, draft] = [path.dirname(file), `${file}.${process.pid}`];
   if (fs.mkdirSync(folder, { recursive: true, mode: 0o700 })) dropOldBuilds(path.dirname(folder));
@@ -75,6 +81,6 @@ function dropOldBuilds(root: string): void {
 const file = cacheFile();
 const cachedData = file ? quietly(() => load(file)) : undefined;
 const script = new Script(source, { filename: program, cachedData });
-if (file && (!cachedData || script.cachedDataRejected))
+if (file && (!cachedData || script.cachedDataRejected || isDue(file)))
   process.once("exit", (status) => status === 0 && quietly(() => save(file)));
 script.runInThisContext()({}, require, module, program, __dirname);

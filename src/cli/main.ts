@@ -11,6 +11,7 @@ import { readFlags } from "./flags.ts";
 import { type Invocation, isGroup, splitInvocation, unknownCommand, wantsJson } from "./invocation.ts";
 import { jsonOutput, type Output, textOutput } from "./output.ts";
 import { processContext } from "./process-context.ts";
+import { readStandardInput } from "./standard-input.ts";
 
 async function main(argv: string[]): Promise<number> {
   let folder: string | undefined;
@@ -28,29 +29,41 @@ async function main(argv: string[]): Promise<number> {
     name = call.name;
     if (call.cwd !== ctx.cwd) folder = call.cwd;
     command = name && (await loadCommand(name));
-    if (name && command && !call.help && !call.version) await run(at(ctx, call.cwd), name, command, call.args, output);
-    else await describe(call, output);
+    if (name && command && !call.help && !call.version)
+      return await run(at(ctx, call.cwd), name, command, call.args, output);
+    await describe(call, output);
     return EXIT.done;
   } catch (error) {
     const refusal = asRefusal(error);
     // When the output itself is what failed, the exit status has to say it all.
     await output.refusal(name ?? "", refusal, command).catch(() => {});
-    return exitStatusOf(refusal.code);
+    return command?.refusalStatus ?? exitStatusOf(refusal.code);
   }
 }
 
-async function run(ctx: Context, name: CommandName, command: Command, args: string[], output: Output): Promise<void> {
+async function run(
+  caller: Context,
+  name: CommandName,
+  command: Command,
+  args: string[],
+  output: Output,
+): Promise<number> {
+  const ctx = command.refusalStatus === undefined ? caller : { ...caller, progress: (): void => {} };
+  let status: number = EXIT.done;
   let input: Record<string, unknown> | undefined = readFlags(command, args);
+  if (command.stdin) input[command.stdin] ??= await readStandardInput();
   for (let following = false; input; following = true) {
     const result: object | undefined = await execute(ctx, command, input).catch((error) => {
       // Ctrl-C is how following ends.
       if (!(following && ctx.signal.aborted)) throw error;
       return undefined;
     });
-    if (!result) return;
+    if (!result) break;
+    status = command.exitStatus?.(result) ?? status;
     const wasRead = await output.result(name, result, () => command.view(result));
     input = wasRead ? command.resume?.(input, result) : undefined;
   }
+  return status;
 }
 
 async function describe(call: Invocation, output: Output): Promise<unknown> {

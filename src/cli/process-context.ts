@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Context } from "../contract/context.ts";
 import { childProcess } from "../host/processes.ts";
 
@@ -6,16 +7,18 @@ export function processContext(progress: Context["progress"]): Context {
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
   const env = { ...process.env };
+  const script = path.join(import.meta.dirname, "hedgerow.cjs");
   return {
     cwd: currentFolder(),
     env,
     signal: interrupt.signal,
     actor: `${env.USER ?? env.USERNAME ?? "pid"}:${process.pid}`,
+    launcher: [process.execPath, script],
     now: () => new Date(),
     progress,
     detach(cwd, argv) {
       childProcess()
-        .spawn(process.execPath, [process.argv[1] ?? "", ...argv], {
+        .spawn(process.execPath, [script, ...argv], {
           cwd,
           env,
           detached: true,

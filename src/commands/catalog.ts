@@ -1,6 +1,6 @@
 import type { Command, ListedCommand } from "../contract/command.ts";
 
-export type Section = "Sessions" | "Claims" | "Changes" | "Landing" | "Upkeep" | "Discovery";
+export type Section = "Agents" | "Sessions" | "Claims" | "Changes" | "Landing" | "Upkeep" | "Discovery";
 
 export interface CatalogEntry {
   section: Section;
@@ -12,6 +12,13 @@ export interface CatalogEntry {
 
 /** Every command, by name. One is loaded only when it runs. */
 export const CATALOG = {
+  init: { section: "Agents", everyday: true, load: () => import("./agents/init.ts") },
+  start: { section: "Agents", everyday: true, load: () => import("./agents/start.ts") },
+  cd: { section: "Agents", load: () => import("./agents/cd.ts") },
+  "shell-init": { section: "Agents", load: () => import("./agents/shell-init.ts") },
+  hook: { section: "Agents", load: () => import("./agents/hook.ts") },
+  "git-hook": { section: "Agents", load: () => import("./agents/git-hook.ts") },
+
   "session create": { section: "Sessions", everyday: true, load: () => import("./session/create.ts") },
   status: { section: "Sessions", everyday: true, load: () => import("./status.ts") },
   "session setup": { section: "Sessions", load: () => import("./workspace/setup.ts") },

@@ -88,6 +88,12 @@ export const CODES = {
   LAND_CONFLICT: [refused, "The branch does not merge into its target"],
   VERIFY_FAILED: [refused, "The merged tree failed its check; the target was not moved"],
   TARGET_DIRTY: [refused, "Uncommitted or ignored files in the target's checkout are in the way"],
+
+  INVALID_HOOK_EVENT: [usage, "A hook's input cannot be read"],
+  STALE_PATH: [refused, "The target has changed the path since the session's last sync"],
+  SHARED_STASH: [refused, "A session tried to use the stash, which all worktrees share"],
+  WORKTREE_HOOK_FAILED: [refused, "The session for a client's own worktree could not be made or closed"],
+  AGENT_NOT_FOUND: [unavailable, "The agent's program is not installed"],
 } as const satisfies Record<string, readonly [exit: number, meaning: string]>;
 
 export type Code = keyof typeof CODES;

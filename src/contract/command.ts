@@ -12,6 +12,14 @@ export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Resu
   input: Entries;
   /** The input field that bare arguments fill. */
   positional?: string;
+  /** The input field that the arguments after `--` fill. */
+  trailing?: string;
+  /** The input field that standard input fills, unless it is given. */
+  stdin?: string;
+  /** It takes over the process's standard streams, so it is no MCP tool. */
+  needsTerminal?: boolean;
+  /** For a command that speaks another program's protocol: every refusal exits with this, and no progress is shown. */
+  refusalStatus?: number;
   result: v.GenericSchema<Result>;
   /** Raised when the result's meaning changes. Default: 1. */
   resultVersion?: number;
@@ -19,6 +27,8 @@ export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Resu
   codes: readonly Code[];
   run(ctx: Context, input: InputOf<Entries>): Promise<NoInfer<Result>>;
   view(result: NoInfer<Result>): View;
+  /** For a command that exits as the program that it ran did. */
+  exitStatus?(result: NoInfer<Result>): number;
   /** For a command whose checks can find faults (exit 5): shows the result that the refusal carries as its details. */
   viewFaults?(result: NoInfer<Result>): View;
   /** For a command that follows something: the input that gets the next result. */

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Name, optional } from "./fields.ts";
+import { Name, optional, Text } from "./fields.ts";
 import { explainIssue } from "./input.ts";
 import { enforceLimit, LIMITS } from "./limits.ts";
 import { Refusal, RUN_DOCTOR } from "./refusal.ts";
@@ -47,7 +47,10 @@ export const Config = v.strictObject({
     v.pipe(v.number(), v.minValue(1, "must be 1 or more")),
     "How many seconds `setup`, `verify` or a `regenerate` may take",
   ),
-  agents: Reserved,
+  agents: optional(
+    v.record(Name, v.strictObject({ command: v.pipe(v.array(Text), v.nonEmpty("must not be empty")) })),
+    "Further agents for `start`, each with its command line",
+  ),
   sandbox: Reserved,
   health: Reserved,
 });

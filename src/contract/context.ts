@@ -7,6 +7,8 @@ export interface Context {
   readonly signal: AbortSignal;
   /** Who is calling, for the event log. */
   readonly actor: string;
+  /** The command line that starts this Hedgerow, for other programs to call it by. */
+  readonly launcher: readonly string[];
   now(): Date;
   progress(message: string): void;
   /** Starts a Hedgerow command that outlives this one. */

@@ -35,5 +35,8 @@ export function withoutGitState(env: Environment): Environment {
 
 /** Hides the user, password and query of every URL. */
 export function redact(text: string): string {
-  return text.replace(/(:\/\/)[^\s/]*@/g, "$1***@").replace(/(:\/\/[^\s?'"]{1,2000})\?[^\s'"]+/g, "$1?***");
+  return text
+    .replace(/(:\/\/)[^\s/:@]*:[^\s@]*@/g, "$1***@")
+    .replace(/(:\/\/)[^\s/]*@/g, "$1***@")
+    .replace(/(:\/\/[^\s?'"]{1,2000})\?[^\s'"]+/g, "$1?***");
 }

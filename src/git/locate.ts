@@ -44,6 +44,11 @@ export async function locate(ctx: Context): Promise<Location> {
   return locateOnLooseBranch(linked) ?? askGit(ctx, folder).catch((error) => locateDisowned(ctx, linked, error));
 }
 
+/** A branch's commit where a file of its own holds it. Otherwise only Git knows. */
+export function readLooseBranch(commonDir: string, branch: string): string | undefined {
+  return readText(path.join(commonDir, "refs/heads", branch))?.match(/^[0-9a-f]{40,64}/)?.[0];
+}
+
 type Linked = Omit<Location, "head" | "branch"> & { worktree: string };
 
 function nearestWorktree(folder: string): string | undefined {
@@ -63,7 +68,7 @@ function locateOnLooseBranch(linked: Linked): Location | undefined {
     return undefined;
   if ([worktree, gitDir].some((owned) => entryAt(owned)?.uid !== process.getuid?.())) return undefined;
   const branch = readText(path.join(gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
-  const head = branch && readText(path.join(commonDir, "refs/heads", branch))?.match(/^[0-9a-f]{40,64}/)?.[0];
+  const head = branch && readLooseBranch(commonDir, branch);
   return head ? { ...linked, head, branch } : undefined;
 }
 

@@ -26,10 +26,9 @@ export function entriesOf(folder: string): fs.Dirent[] {
   return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
-/** Readers see the old content or the new, never a part. */
-export function replaceFile(file: string, content: string, options: { flush?: boolean } = {}): void {
-  const draft = `${file}.draft`;
-  fs.writeFileSync(draft, content, options);
+/** Readers see the old content or the new, never a part. Writers that hold no lock each need a `draft` of their own. */
+export function replaceFile(file: string, content: string, { flush = false, draft = `${file}.draft` } = {}): void {
+  fs.writeFileSync(draft, content, { flush });
   fs.renameSync(draft, file);
 }
 

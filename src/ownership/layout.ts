@@ -57,7 +57,7 @@ export async function readConfigFor(repo: Repo, session: Session): Promise<Confi
 }
 
 /** Never reads a session's worktree, so that a worker cannot change the rules that judge it. */
-async function readConfig(repo: Repo, repository: string): Promise<Config> {
+export async function readConfig(repo: Repo, repository: string): Promise<Config> {
   if (repository === repo.here.commonDir) {
     const atHead = await readCommittedConfig(repo, "HEAD");
     return atHead?.target

@@ -73,3 +73,12 @@ export async function openBranches(reader: Reader): Promise<string[]> {
     ({ branch }) => branch,
   );
 }
+
+/** What this host's filesystem folds, as some open session found it. */
+export async function anyFolding(reader: Reader): Promise<Session["folding"]> {
+  const row = await reader.get<Pick<Session, "folding">>(
+    `SELECT folding FROM sessions WHERE host = ? AND ${OPEN} LIMIT 1`,
+    reader.host,
+  );
+  return row?.folding ?? "none";
+}

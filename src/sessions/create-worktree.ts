@@ -1,4 +1,5 @@
 import path from "node:path";
+import { addCodexFolder } from "../clients/codex-folder.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { HEADS } from "../git/refs.ts";
 import { describeEnd, git, outputDetails } from "../git/run.ts";
@@ -15,7 +16,10 @@ import type { CreatePlan } from "./create-plan.ts";
 /** What `git worktree add` does, with only the registration under the shared lock. Returns a block of ports that was free meanwhile. */
 export async function makeWorktree(repo: Repo, session: Session, plan: CreatePlan): Promise<number> {
   const { makes, spare, layout, head } = plan;
-  if (!makes.worktree) return freeBlock(repo.store, session.port);
+  if (!makes.worktree) {
+    addCodexFolder(session.repository, session.worktree);
+    return freeBlock(repo.store, session.port);
+  }
   const folder = spare?.worktree ?? session.worktree;
   await (spare ? claimSpare(repo, session, spare) : registerWorktree(repo, session, session));
 
@@ -32,6 +36,7 @@ export async function makeWorktree(repo: Repo, session: Session, plan: CreatePla
   await Promise.allSettled([checkout, probe]);
   await checkout;
   if (spare) await moveIn(repo, session, spare);
+  addCodexFolder(session.repository, session.worktree);
 
   const hookIsConfigured = [...layout.settings.keys()].some(
     (key) => key === "core.hookspath" || /^(hook|includeif)\./.test(key),

@@ -5,6 +5,7 @@ import { operationInProgress } from "../git/operation.ts";
 import { copyPatterns, HEADS, listRefs, preferredCopy } from "../git/refs.ts";
 import { readStatus } from "../git/status.ts";
 import { parallelism } from "../host/processes.ts";
+import { AgentState, agentStateOf } from "../ownership/agent-table.ts";
 import { observePresence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { type Session, SessionRecord, toRecord } from "../ownership/session.ts";
@@ -19,6 +20,7 @@ export const SessionRow = v.object({
   changed_files: Amount,
   claims: v.number(),
   last_activity: v.string(),
+  agent: AgentState,
   /** What is unusual about it, if anything. */
   condition: v.nullable(v.string()),
 });
@@ -39,11 +41,19 @@ export async function describeSessions(repo: Repo, sessions: readonly Session[])
   };
   const [distances, worktrees] = await Promise.all([
     Promise.all([...new Set(sessions.map(({ target }) => target))].map(measure)).then((entries) => new Map(entries)),
-    pMap(sessions, async (session) => ({ session, ...(await readWorktree(repo, session)) }), {
-      concurrency: parallelism(),
-    }),
+    pMap(
+      sessions,
+      async (session) => ({
+        session,
+        agent: await agentStateOf(repo.store, session.session_id),
+        ...(await readWorktree(repo, session)),
+      }),
+      {
+        concurrency: parallelism(),
+      },
+    ),
   ]);
-  return worktrees.map(({ session, changed_files, condition }) => {
+  return worktrees.map(({ session, agent, changed_files, condition }) => {
     const { ahead = null, behind = null } = distances.get(session.target)?.get(tipOf(session) ?? "") ?? {};
     const unready = session.setup === "done" ? null : `setup ${session.setup}`;
     return {
@@ -51,7 +61,8 @@ export async function describeSessions(repo: Repo, sessions: readonly Session[])
       ahead,
       behind,
       changed_files,
-      condition: condition ?? unready,
+      agent,
+      condition: condition ?? unready ?? (agent === "orphaned" ? agent : null),
       claims: session.claim_count,
       last_activity: session.updated_at,
     };

@@ -6,6 +6,7 @@ import { type Claimant, claimantOf } from "../claims/claimant.ts";
 import { findConflict } from "../claims/conflict.ts";
 import { applyPlan } from "../claims/edit.ts";
 import { Mode } from "../claims/modes.ts";
+import { addCodexFolder } from "../clients/codex-folder.ts";
 import { uninterruptible } from "../contract/context.ts";
 import { warnings } from "../contract/fields.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
@@ -125,6 +126,7 @@ async function reconnect(repo: Repo, session: Session, plan: RestorePlan): Promi
   const scope = inWorktree(repo, session.worktree);
   await pointHead(scope, session, plan);
   if (plan.source === "index") await checkOutMissingFiles(repo, session);
+  addCodexFolder(session.repository, session.worktree);
   // Refilled files have new times, which every later `git status` would otherwise pay for.
   await git(scope, ["update-index", "-q", "--unmerged", "--refresh"], { userCode: true, expect: "any" });
 }

@@ -94,6 +94,17 @@ export const MIGRATIONS: readonly Migration[] = [
     CREATE INDEX open_landings ON landings (position) WHERE state IN ('waiting', 'checking');
     CREATE INDEX landings_by_session ON landings (session_id, position);
 
+    CREATE TABLE agents (
+      session_id ${text} NOT NULL,
+      client ${text} NOT NULL,
+      conversation_id ${text} NOT NULL,
+      transcript ${text},
+      pid INTEGER,
+      birth ${text} NOT NULL,
+      started_at ${text} NOT NULL,
+      PRIMARY KEY (session_id, client, conversation_id)
+    );
+
     CREATE TABLE spares (
       spare_id ${text} PRIMARY KEY,
       host ${text} NOT NULL,

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lossyRecords, nulSeparated } from "../git/records.ts";
+import { ignoredAmong } from "../git/ignore.ts";
+import { lossyRecords } from "../git/records.ts";
 import { git } from "../git/run.ts";
 import { entryAt, ifPresent, isWithin, realPath, remove } from "../host/files.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
@@ -48,16 +49,6 @@ export async function copyIncludes(
 function onceEach(test: (key: string) => boolean): (key: string) => boolean {
   const answers = new Map<string, boolean>();
   return (key) => answers.get(key) ?? answers.set(key, test(key)).get(key) === true;
-}
-
-async function ignoredAmong(scope: Repo, names: readonly string[]): Promise<string[]> {
-  if (names.length === 0) return [];
-  // The prefix keeps a leading colon from being read as pathspec magic.
-  const { stdout } = await git(scope, ["check-ignore", "-z", "--stdin"], {
-    input: nulSeparated(names.map((name) => `./${name}`)),
-    expect: [0, 1],
-  });
-  return lossyRecords(stdout).map((name) => name.slice(2));
 }
 
 function copyEntry(repository: string, worktree: string, name: string): boolean {

@@ -6,9 +6,9 @@ import { type NextAction, Refusal } from "../contract/refusal.ts";
 import { withoutGitState } from "../git/environment.ts";
 import { runShell, type ShellEnd } from "../host/shell.ts";
 import { type Repo, statePath } from "../ownership/repo.ts";
-import type { Session } from "../ownership/session.ts";
+import type { SessionRecord } from "../ownership/session.ts";
 
-export function sessionVariables(session: Session): Record<string, string> {
+export function sessionVariables(session: SessionRecord): Record<string, string> {
   return {
     HEDGEROW_SESSION_ID: session.session_id,
     HEDGEROW_BRANCH: session.branch,

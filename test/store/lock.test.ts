@@ -21,7 +21,7 @@ async function hangingCommit(repo) {
   repo.hook("pre-commit", hangingScript(repo));
   const { pid } = ann.cli("commit", "--all", "-m", "change");
   await hangingPid(repo);
-  return { pid, lock: sessionLock({ here: { commonDir: repo.path(".git") } }, ann.id) };
+  return { pid, lock: sessionLock({ here: { commonDir: repo.path(".git") } }, ann.record) };
 }
 
 test("holders in one process take turns, and a throw frees the lock", async ({ repo }) => {

@@ -221,6 +221,7 @@ export class World extends Folder {
       env: this.env,
       signal: this.interrupt.signal,
       actor: "test",
+      launcher: [process.execPath, CLI],
       now: () => new Date(Date.now() + this.clockSkewMs),
       progress: () => {},
       detach: (folder, argv) => this.detached.push([folder, argv]),

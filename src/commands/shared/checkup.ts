@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { CLIENTS } from "../../clients/connect.ts";
+import { clientFaults, gitHookFaults, isConnected } from "../../clients/health.ts";
 import type { Context } from "../../contract/context.ts";
 import { asRefusal, NextAction, REPAIR } from "../../contract/refusal.ts";
 import { requireGitVersion } from "../../git/version.ts";
@@ -61,12 +63,22 @@ export async function examine(ctx: Context, fix: boolean): Promise<Checkup> {
     for (const [id, find] of Object.entries(DRIFT_CHECKS))
       checks.push(check(id, "", await collect(find(repo, layout), fix)));
     checks.push(check("unowned", "", await collect(unownedWorktrees(repo, layout), false), "warn"));
+    checks.push(await examineHooks(repo, layout, fix));
   }).catch((error) => {
     const { code, message } = asRefusal(error);
     if (!STORE_FAULTS.includes(code)) throw error;
     checks.push(check("store", "", [fault(code, message)]));
   });
   return { checks };
+}
+
+async function examineHooks(repo: Repo, { repository }: Layout, fix: boolean): Promise<Check> {
+  const clients = CLIENTS.filter((client) => isConnected(repository, client));
+  const gitFaults = await gitHookFaults(repo);
+  const findings = await collect(gitFaults ?? [], fix);
+  for (const client of clients) findings.push(...(await collect(clientFaults(repo, repository, client), fix)));
+  const connected = [...clients.map(({ name }) => name), ...(gitFaults ? ["git"] : [])];
+  return check("hooks", connected.join(", ") || "none; `hedgerow init` connects agents", findings);
 }
 
 async function examineConfig(repo: Repo, checks: Check[]): Promise<Layout> {
@@ -82,7 +94,7 @@ async function examineConfig(repo: Repo, checks: Check[]): Promise<Layout> {
   }
 }
 
-async function collect(drifts: AsyncIterable<Drift>, shouldFix: boolean): Promise<Finding[]> {
+async function collect(drifts: AsyncIterable<Drift> | Iterable<Drift>, shouldFix: boolean): Promise<Finding[]> {
   const findings: Finding[] = [];
   for await (const { kind, message, session_id = null, fix, next = null } of drifts) {
     const failure = shouldFix && fix ? await fix().then(() => undefined, asRefusal) : undefined;

@@ -1,0 +1,45 @@
+import * as v from "valibot";
+import { type EventReader, field, PathText, unreadable } from "./event.ts";
+import { pathsOfPatch } from "./patch.ts";
+
+export const CLIENT_NAMES = ["claude", "codex"] as const;
+export type ClientName = (typeof CLIENT_NAMES)[number];
+
+const PATH_FIELDS = new Map([
+  ["Edit", "file_path"],
+  ["Write", "file_path"],
+  ["MultiEdit", "file_path"],
+  ["NotebookEdit", "notebook_path"],
+]);
+
+/** One client can be set up to run another's hooks, so each tool is understood whoever names it. */
+function editedPaths(tool: string, input: Record<string, unknown>): string[] | undefined {
+  const key = PATH_FIELDS.get(tool);
+  if (key) return [field(PathText, input[key], key)];
+  if (tool !== "apply_patch") return undefined;
+  const paths = pathsOfPatch(field(v.string(), input.command, "command")).map((name) =>
+    field(PathText, name, "a path in the patch"),
+  );
+  if (paths.length === 0) throw unreadable("the patch names no file");
+  return paths;
+}
+
+/** Kept apart from the rest of each adapter, since this is all that runs before an edit. */
+export const EVENT_READERS: Record<ClientName, EventReader> = {
+  claude: {
+    editedPaths,
+    ownAction: (payload) => {
+      if (payload.hook_event_name === "WorktreeCreate")
+        return { kind: "worktree-create", name: field(PathText, payload.name, "name") };
+      if (payload.hook_event_name === "WorktreeRemove")
+        return { kind: "worktree-remove", worktree: field(PathText, payload.worktree_path, "worktree_path") };
+      return undefined;
+    },
+  },
+  codex: { editedPaths },
+};
+
+/** Text for the model, in the form that both clients read from a hook's output. */
+export function contextOutput(eventName: string, text: string): string {
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: eventName, additionalContext: text } });
+}

@@ -1,0 +1,117 @@
+import path from "node:path";
+import { claimantOf } from "../../claims/claimant.ts";
+import type { AgentEvent } from "../../clients/event.ts";
+import { type ClientName, contextOutput } from "../../clients/events.ts";
+import { at, type Context } from "../../contract/context.ts";
+import { enforceLimit } from "../../contract/limits.ts";
+import { asRefusal, Refusal } from "../../contract/refusal.ts";
+import { type Checkout, checkoutHolding } from "../../hooks/checkout.ts";
+import { judgeEdit } from "../../hooks/edit.ts";
+import { ownerOf, routeEdit } from "../../hooks/edit-route.ts";
+import { usesStash } from "../../hooks/stash.ts";
+import { realPath } from "../../host/files.ts";
+import type { Repo } from "../../ownership/repo.ts";
+import type { Session } from "../../ownership/session.ts";
+import { logEvent } from "../../store/events.ts";
+import { withStore } from "../shared/repository.ts";
+
+/** Returns what to print, if anything, or throws the reason to deny. Who is asking comes from the event alone. */
+export async function answer(caller: Context, client: ClientName, event: AgentEvent): Promise<string | undefined> {
+  const { action, name, conversation } = event;
+  const ctx = at(caller, realPath(event.cwd));
+  const home = checkoutHolding(ctx.cwd);
+  const atHome = async <T>(work: (repo: Repo, session: Session | undefined) => Promise<T>): Promise<T | undefined> =>
+    home && inCheckout(ctx, home, async (repo) => work(repo, await ownerOf(repo, home)));
+  // A client takes a failed hook for a denial, which at these events would make it loop or lose its start.
+  const inform = async (work: Promise<string | undefined>): Promise<string | undefined> => {
+    const text = await work.catch((error) => `Hedgerow cannot work here: ${asRefusal(error).message}`);
+    return text && contextOutput(name, text);
+  };
+
+  switch (action.kind) {
+    case "edit":
+      return void (await answerEdit(ctx, home, action.paths));
+    case "before-shell":
+      if (usesStash(action.command) && (await atHome(async (_repo, session) => session))) throw sharedStash();
+      return undefined;
+    case "after-shell":
+      return inform(
+        atHome(async (repo, session) =>
+          session?.state === "active"
+            ? (await import("../../hooks/after-shell.ts")).settleShellWrites(repo, await claimantOf(repo, session))
+            : undefined,
+        ),
+      );
+    case "session-start":
+      return inform(
+        atHome(async (repo, session) =>
+          (await import("../../hooks/session-start.ts")).greet(repo, session, client, event),
+        ),
+      );
+    case "compaction":
+    case "stop": {
+      const kind = action.kind === "stop" ? "agent.stopped" : "agent.compacted";
+      await atHome(
+        async ({ store }, session) =>
+          session &&
+          store.write((tx) => logEvent(tx, session.session_id, kind, { client, conversation_id: conversation })),
+      ).catch(() => {});
+      return undefined;
+    }
+    case "worktree-create":
+      return (await import("./worktree-events.ts")).createWorktree(ctx, action.name);
+    case "worktree-remove":
+      return void (await (await import("./worktree-events.ts")).removeWorktree(ctx, action.worktree));
+    case "other":
+      return undefined;
+  }
+}
+
+function inCheckout<T>(
+  ctx: Context,
+  { root, gitDir, commonDir }: Checkout,
+  work: (repo: Repo) => Promise<T>,
+): Promise<T> {
+  return withStore(
+    at(ctx, root),
+    { commonDir, gitDir, worktree: root, folder: root, head: undefined, branch: undefined },
+    false,
+    work,
+  );
+}
+
+async function answerEdit(ctx: Context, home: Checkout | undefined, paths: readonly string[]): Promise<void> {
+  enforceLimit("changed_paths", paths.length);
+  const files = paths.flatMap((typed) => {
+    enforceLimit("path_characters", typed.length);
+    // Joined by hand, because `..` after a link leads from where the link ends.
+    const file = realPath(path.isAbsolute(typed) ? typed : `${ctx.cwd}${path.sep}${typed}`);
+    const checkout = checkoutHolding(path.dirname(file));
+    return checkout ? [{ file, checkout }] : [];
+  });
+  for (const [commonDir, checkout] of new Map(files.map((file) => [file.checkout.commonDir, file.checkout]))) {
+    await inCheckout(ctx, checkout, async (repo) =>
+      judgeEdit(
+        repo,
+        await routeEdit(
+          repo,
+          home,
+          files.filter((file) => file.checkout.commonDir === commonDir),
+        ),
+      ),
+    );
+  }
+}
+
+function sharedStash(): Refusal {
+  return new Refusal(
+    "SHARED_STASH",
+    "All sessions share one stash, so another agent could pop this work, or you theirs",
+    {
+      next: [
+        { id: "commit-all", why: "Save the work as a commit", argv: ["commit", "--all", "-m", "Work in progress"] },
+        { id: "sync", why: "Or take in the target, which needs no stash", argv: ["session", "sync"] },
+      ],
+    },
+  );
+}

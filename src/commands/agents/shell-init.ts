@@ -1,0 +1,38 @@
+import * as v from "valibot";
+import { defineCommand } from "../../contract/command.ts";
+import { required } from "../../contract/fields.ts";
+
+const POSIX = `hedgerow() {
+  case "$*" in
+    *" -"*) command hedgerow "$@" ;;
+    cd | "cd "*) local folder; folder=$(command hedgerow "$@") && cd -- "$folder" ;;
+    *) command hedgerow "$@" ;;
+  esac
+}
+`;
+
+const SCRIPTS = {
+  bash: POSIX,
+  zsh: POSIX,
+  fish: `function hedgerow
+  if test "$argv[1]" = cd; and not string match -q -- '-*' $argv
+    set -l folder (command hedgerow $argv); and cd $folder
+  else
+    command hedgerow $argv
+  end
+end
+`,
+};
+
+export const command = defineCommand({
+  summary: "Print the shell function that makes `hedgerow cd` change folder",
+  description:
+    'Load it from the shell\'s start-up file: `eval "$(hedgerow shell-init bash)"`, or `hedgerow shell-init fish | source`.',
+  effect: "read",
+  input: { shell: required(v.picklist(["bash", "zsh", "fish"], "must be bash, zsh or fish"), "The shell") },
+  positional: "shell",
+  result: v.object({ shell: v.string(), script: v.string() }),
+  codes: [],
+  run: async (_ctx, { shell }) => ({ shell, script: SCRIPTS[shell] }),
+  view: ({ script }) => [{ verbatim: script }],
+});

@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import type { Context } from "../contract/context.ts";
+import { ifPresent } from "./files.ts";
+import { childProcess } from "./processes.ts";
+
+export function findProgram({ env, cwd }: Context, name: string): string | undefined {
+  const candidates = name.includes("/")
+    ? [path.resolve(cwd, name)]
+    : (env.PATH ?? "")
+        .split(path.delimiter)
+        .filter(Boolean)
+        .map((folder) => path.resolve(cwd, folder, name));
+  return candidates.find((file) => {
+    const found = ifPresent(() => fs.statSync(file));
+    return found?.isFile() && (found.mode & 0o111) !== 0;
+  });
+}
+
+/** A command line as `sh` needs it written. */
+export function shellLine(argv: readonly string[]): string {
+  return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+/** The terminal sends these to the program itself. The others are passed on. */
+const FROM_TERMINAL = ["SIGINT", "SIGQUIT"] as const;
+const PASSED_ON = ["SIGTERM", "SIGHUP"] as const;
+
+/** Runs a program on this process's own terminal, and gives the status that a shell would report for it. */
+export async function runAttached(
+  ctx: Context,
+  [program = "", ...args]: readonly string[],
+  started: (pid: number) => Promise<void>,
+): Promise<{ exit_code: number; signal: string | null }> {
+  const child = childProcess().spawn(program, args, {
+    cwd: ctx.cwd,
+    env: { ...ctx.env, PWD: ctx.cwd },
+    stdio: "inherit",
+  });
+  const ended = new Promise((resolve, reject) => child.on("exit", resolve).on("error", reject));
+  const relay = (signal: NodeJS.Signals): boolean => signal !== "SIGINT" && signal !== "SIGQUIT" && child.kill(signal);
+  for (const signal of [...FROM_TERMINAL, ...PASSED_ON]) process.on(signal, relay);
+  try {
+    await Promise.all([ended, child.pid === undefined ? undefined : started(child.pid).catch(() => {})]);
+    return {
+      exit_code: child.exitCode ?? 128 + os.constants.signals[child.signalCode ?? "SIGKILL"],
+      signal: child.signalCode,
+    };
+  } finally {
+    for (const signal of [...FROM_TERMINAL, ...PASSED_ON]) process.off(signal, relay);
+  }
+}

@@ -1,0 +1,37 @@
+import * as v from "valibot";
+import { hasEnded, type ProcessIdentity } from "../host/identity.ts";
+import { logEvent } from "../store/events.ts";
+import type { Reader, Transaction } from "../store/store.ts";
+
+/** One conversation, or one launched process, that works in a session. */
+export interface Agent {
+  session_id: string;
+  client: string;
+  /** Empty for a process that `start` launched, whose conversation is not known yet. */
+  conversation_id: string;
+  transcript: string | null;
+  process: ProcessIdentity | undefined;
+}
+
+export async function recordAgent(tx: Transaction, { process, ...agent }: Agent): Promise<void> {
+  const { session_id, client, conversation_id, transcript } = agent;
+  await tx.run(
+    `INSERT INTO agents (session_id, client, conversation_id, transcript, pid, birth, started_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT (session_id, client, conversation_id) DO UPDATE SET transcript = excluded.transcript, pid = excluded.pid, birth = excluded.birth`,
+    ...[session_id, client, conversation_id, transcript, process?.pid ?? null, process?.birth ?? "", tx.now],
+  );
+  await logEvent(tx, session_id, "agent.started", { client, conversation_id, pid: process?.pid });
+}
+
+/** Null when no agent's process was ever known. */
+export const AgentState = v.nullable(v.picklist(["running", "orphaned"]));
+export type AgentState = v.InferOutput<typeof AgentState>;
+
+export async function agentStateOf(reader: Reader, sessionId: string): Promise<AgentState> {
+  const known = await reader.all<ProcessIdentity>(
+    "SELECT pid, birth FROM agents WHERE session_id = ? AND pid IS NOT NULL ORDER BY started_at DESC",
+    sessionId,
+  );
+  if (known.length === 0) return null;
+  return known.every(hasEnded) ? "orphaned" : "running";
+}

@@ -2,12 +2,21 @@
 
 import os from "node:os";
 import { amongClaims } from "./bench/claims.ts";
+import { fiftySessions, mergeQueue, waking } from "./bench/landing.ts";
 import { largeRepository } from "./bench/large-repository.ts";
 import { lifecycle } from "./bench/lifecycle.ts";
 import { markdownTable, measure, type Row, type Scenario } from "./bench/measure.ts";
 import { makeScratch } from "./scratch.ts";
 
-const SCENARIOS: Scenario[] = [lifecycle, amongClaims(1000), amongClaims(100_000), largeRepository];
+const SCENARIOS: Scenario[] = [
+  lifecycle,
+  amongClaims(1000),
+  amongClaims(100_000),
+  largeRepository,
+  fiftySessions,
+  waking,
+  mergeQueue,
+];
 
 const wanted = process.argv.slice(2);
 const chosen = SCENARIOS.filter(({ name }) => wanted.length === 0 || wanted.some((part) => name.includes(part)));

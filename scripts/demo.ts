@@ -59,7 +59,8 @@ function cloneSource(): void {
   // The same story must work whatever the source has checked out or configured.
   scratch.git(main, "remote", "remove", "origin");
   scratch.git(main, "checkout", "--quiet", "-B", "main");
-  scratch.git(main, "rm", "--quiet", "--ignore-unmatch", "hedgerow.json");
+  writeFiles(main, { "hedgerow.json": JSON.stringify({ verify: "node --check greeter/src/greet.cjs" }) });
+  scratch.git(main, "add", "--force", "hedgerow.json");
   scratch.git(main, "commit", "--quiet", "--allow-empty", "-m", "Start the demo");
 }
 
@@ -73,13 +74,13 @@ async function play(): Promise<void> {
   await hedgerow("you", ["session", "create", "spike", "--label", "Try a cache"]);
 
   heading("2. A claim on another agent's file is refused");
-  await hedgerow("spike", ["session", "claim", "greeter/src/greet.js"], 3);
+  await hedgerow("spike", ["session", "claim", "greeter/src/greet.cjs"], 3);
   await hedgerow("spike", ["session", "claim", "greeter/cache/"]);
 
   heading("3. All three commit at the same time");
-  edit("api", "greeter/src/greet.js", 'export const greet = (name) => "Hello, " + name;\n');
+  edit("api", "greeter/src/greet.cjs", 'exports.greet = (name) => "Hello, " + name;\n');
   edit("docs", "greeter/usage.md", "Call `greet(name)`.\n");
-  edit("spike", "greeter/cache/cache.js", "export const cache = new Map();\n");
+  edit("spike", "greeter/cache/cache.cjs", "exports.cache = new Map();\n");
   await Promise.all([
     hedgerow("api", ["commit", "--all", "-m", "Add greet()"]),
     hedgerow("docs", ["commit", "--all", "-m", "Explain greet()"]),
@@ -87,12 +88,11 @@ async function play(): Promise<void> {
   ]);
   await hedgerow("you", ["status"]);
 
-  heading("4. A session closes only once its work is merged, even by a squash");
+  heading("4. A session closes only once its work is merged: by the queue, or by hand, even as a squash");
   await hedgerow("you", ["session", "close", "api"], 3);
-  git("merge", "--quiet", "api");
+  await hedgerow("you", ["land", "api"]);
   git("merge", "--quiet", "--squash", "docs");
   git("commit", "--quiet", "-m", "Explain greet() (squashed)");
-  await hedgerow("you", ["session", "close", "api"]);
   await hedgerow("you", ["session", "close", "docs"]);
 
   heading("5. Discarded work comes back, with the files that were never committed");
@@ -104,6 +104,20 @@ async function play(): Promise<void> {
   const restored = fs.readFileSync(path.join(folderOf("spike"), notes), "utf8");
   show("spike", ["cat", notes], restored);
   assert.equal(restored, idea);
+
+  heading("6. The freed file is taken up to date, and a change that fails the check does not land");
+  await hedgerow("spike", ["session", "claim", "greeter/src/greet.cjs", "--wait", "--sync"]);
+  edit("spike", "greeter/src/greet.cjs", "exports.greet = (name) => cached(name;\n");
+  await hedgerow("spike", ["commit", "--all", "-m", "Cache greetings"]);
+  await hedgerow("you", ["land", "spike"], 3);
+  edit(
+    "spike",
+    "greeter/src/greet.cjs",
+    'const { cache } = require("../cache/cache.cjs");\nexports.greet = (name) => cache.get(name) ?? "Hello, " + name;\n',
+  );
+  await hedgerow("spike", ["commit", "--all", "-m", "Fix the cached greeting"]);
+  await hedgerow("you", ["land", "spike", "--squash"]);
+  git("log", "--oneline", "-3");
 
   console.log(`\n${paint("green", "Done.")} No agent collided with another, and no work was lost.`);
 }

@@ -30,6 +30,9 @@ export const largeRepository: Scenario = {
       bench.time("session close", main, ["session", "close", branch], "git worktree remove");
       // Waits out the slimming that close left running, which would slow the next baseline.
       bench.hedgerow(main, "trash", "slim", branch);
+
+      bench.hedgerow(main, "spares", "fill");
+      bench.time("session create from a spare", main, ["session", "create", `warm${round}`], "git worktree add");
     };
   },
 };

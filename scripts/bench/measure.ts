@@ -1,9 +1,10 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { CLI, type Scratch, writeFiles } from "../scratch.ts";
 
-const BARE_NODE = "bare Node";
+export const BARE_NODE = "bare Node";
 
 /** What a scenario drives. A command that fails stops the benchmark, so no refusal is ever timed. */
 export interface Bench extends Scratch {
@@ -12,6 +13,10 @@ export interface Bench extends Scratch {
   /** Times Hedgerow, against bare Node or against the row of `timeGit` that `baseline` names. */
   time<Result>(name: string, cwd: string, args: string[], baseline?: string): Result;
   timeGit(name: string, cwd: string, args: string[]): void;
+  /** Starts Hedgerow untimed, beside whatever else runs. */
+  start<Result>(cwd: string, ...args: string[]): Promise<Result>;
+  /** Times something other than one command. With no `baseline`, it is one. */
+  timeWork(name: string, work: () => unknown, baseline?: string): Promise<void>;
 }
 
 export interface Scenario {
@@ -53,6 +58,16 @@ export async function measure(scratch: Scratch, scenario: Scenario): Promise<Row
     ...scratch,
     hedgerow: (cwd, ...args) => JSON.parse(node(cwd, [CLI, ...args, "--json"])),
     timeGit: (name, cwd, args) => void timed(name, () => scratch.git(cwd, ...args)),
+    start: async (cwd, ...args) =>
+      JSON.parse(
+        (await promisify(execFile)(process.execPath, [CLI, ...args, "--json"], { cwd, env: scratch.env })).stdout,
+      ),
+    async timeWork(name, work, baseline) {
+      const began = performance.now();
+      await work();
+      if (round > 1) samples.set(name, [...(samples.get(name) ?? []), performance.now() - began]);
+      if (baseline) commands.set(name, { baseline, peakMb: Number.NaN });
+    },
     time(name, cwd, args, baseline = BARE_NODE) {
       if (baseline === BARE_NODE) timed(baseline, () => node(scratch.dir, ["empty.cjs"]));
       const probe = round === 1 ? ["--require", path.join(scratch.dir, "probe.cjs")] : [];
@@ -85,7 +100,7 @@ export function markdownTable(rows: readonly Row[]): string {
     `${Math.round(ms)} ms`,
     `${baseline}, ${Math.round(baselineMs)} ms`,
     (ms / baselineMs).toFixed(2),
-    `${Math.round(peakMb)} MB`,
+    Number.isNaN(peakMb) ? "" : `${Math.round(peakMb)} MB`,
   ]);
   const widths = header.map((_, column) => Math.max(...[header, ...body].map((row) => row[column]?.length ?? 0)));
   return [header, widths.map((width) => "-".repeat(width)), ...body]

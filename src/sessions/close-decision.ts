@@ -146,6 +146,7 @@ function* workBlockers({ session, worktree, tip, integration, remote, stashes }:
       {
         details: { head: tip, target, compared_commits: integration.compared, integration_proof: integration },
         next: [
+          { id: "land", why: `Merge it into ${target} through the queue`, argv: ["land", session_id] },
           keep,
           {
             id: "name-integrated-revision",

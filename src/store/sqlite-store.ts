@@ -49,9 +49,10 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
   const wait = { what: "the store", lockedFile: `${file}-shm`, pulse: () => log()?.mtimeMs };
   // SQLite empties its log when the last connection closes, but the addon only closes one once its statements are
   // collected. Its automatic checkpoint does not help either: the next process no longer knows that it happened.
-  const shortenLog = (): void => {
+  let wrote = false;
+  const shortenLog = (longest: number): void => {
     try {
-      if ((log()?.size ?? 0) > LONGEST_LOG_BYTES) connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      if ((log()?.size ?? 0) > longest) connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     } catch {
       // The write is safe in the log, and the next one tries again.
     }
@@ -71,7 +72,8 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
         }, wait);
         const value = await work();
         connection.exec("COMMIT");
-        if (begin === BEGIN_WRITE) shortenLog();
+        wrote ||= begin === BEGIN_WRITE;
+        if (begin === BEGIN_WRITE) shortenLog(LONGEST_LOG_BYTES);
         return value;
       } catch (error) {
         rollBack();
@@ -100,6 +102,9 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
       const rows = await read(() => reader.all<{ integrity_check: string }>("PRAGMA integrity_check(10)"));
       return rows.map((row) => row.integrity_check).filter((verdict) => verdict !== "ok");
     },
-    close: () => connection.close(),
+    close: () => {
+      if (wrote) shortenLog(0);
+      connection.close();
+    },
   };
 }

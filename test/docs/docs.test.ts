@@ -38,7 +38,9 @@ test("the demo tells its story on a repository that it is given, and leaves that
   repo.env.TMPDIR = repo.top.path("tmp");
   fs.mkdirSync(repo.env.TMPDIR);
   const output = shell(repo, `'${PROJECT}/node_modules/.bin/jiti' '${PROJECT}/scripts/demo.ts' .`);
-  expect(output).toMatch(/RESOURCE_CLAIM_CONFLICT.*(Committed.*){3}Closed api.*Closed docs.*Restored spike.*Done/s);
+  expect(output).toMatch(
+    /RESOURCE_CLAIM_CONFLICT.*(Committed.*){3}Landed api.*Closed docs.*Restored spike.*VERIFY_FAILED.*Landed spike.*Done/s,
+  );
   expect([repo.git("branch"), repo.exists(".git/hedgerow")]).toEqual(["* trunk", false]);
   expect(fs.readdirSync(repo.env.TMPDIR).filter((name) => name.startsWith("hedgerow"))).toEqual([]);
 });

@@ -30,6 +30,7 @@ export const command = defineCommand({
           { heading: "Uncommitted files", items: files },
           { heading: "Ignored files", items: kept },
           { heading: preview ? "Claims" : "Released claims", items: claims.map(({ resource }) => resource) },
+          !preview && line(),
           !preview && restoreHint(session),
         ],
 });

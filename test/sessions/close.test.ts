@@ -72,7 +72,7 @@ test("unmerged commits need evidence, and each way on runs", async ({ repo }) =>
     head,
     close_readiness: "external_evidence_required",
     compared_commits: [repo.git("rev-parse", "main")],
-    safe_actions: ["keep-session", "name-integrated-revision", "discard-session"],
+    safe_actions: ["land", "keep-session", "name-integrated-revision", "discard-session"],
   });
   expect(refusal.details.next_actions.at(-1).destructive).toBe(true);
   await follow(repo, refusal, "keep-session");

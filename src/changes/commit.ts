@@ -8,6 +8,7 @@ import { some } from "../contract/wording.ts";
 import { sortedPaths } from "../git/records.ts";
 import { PATIENT_LOCKS } from "../git/refs.ts";
 import { type GitResult, git } from "../git/run.ts";
+import { requireNoSandbox } from "../ownership/confinement.ts";
 import { newIntent, underIntent } from "../ownership/intent.ts";
 import { withSessionLock } from "../ownership/locks.ts";
 import { enterWorktree } from "../ownership/presence.ts";
@@ -17,6 +18,7 @@ import { concludeCommit } from "./commit-conclusion.ts";
 import { type CommitIntent, reflogAction } from "./commit-outcome.ts";
 import { type CommitPlan, planCommit } from "./commit-selection.ts";
 import { isStrict, type Selector } from "./commit-selector.ts";
+import { withUserHooks } from "./confined-hooks.ts";
 import { reportingClaims, secureClaims } from "./secure-claims.ts";
 import { backUpIndex, stage, withoutStaged } from "./staging.ts";
 
@@ -40,6 +42,7 @@ export function commitChanges(
 ): Promise<Committed> {
   return withSessionLock(caller, guarded, async (locked, session) => {
     const worktree = enterWorktree(locked, session);
+    if (worktree.confined) await requireNoSandbox(locked.store, session, "a commit from outside it");
     const plan = await planCommit(worktree, session, selector, message);
     const intent = newIntent(locked, session, "commit", { head: plan.head, pending: plan.pending });
     const repo = underIntent(worktree, intent);
@@ -50,7 +53,9 @@ export function commitChanges(
     });
 
     backUpIndex(repo.here.gitDir);
-    const attempt = await runCommit(repo, intent, plan, message).catch(asRefusal);
+    const attempt = await withUserHooks(repo, session, (hooks) => runCommit(repo, intent, plan, message, hooks)).catch(
+      asRefusal,
+    );
     const made = await reportingClaims(
       claims_taken,
       concludeCommit(uninterruptible(repo), session, intent, plan, attempt),
@@ -68,7 +73,13 @@ export function commitChanges(
   });
 }
 
-async function runCommit(repo: Repo, intent: CommitIntent, plan: CommitPlan, message: string): Promise<GitResult> {
+async function runCommit(
+  repo: Repo,
+  intent: CommitIntent,
+  plan: CommitPlan,
+  message: string,
+  hooks: Record<string, string>,
+): Promise<GitResult> {
   await stage(repo, plan.toStage);
   return withoutStaged(repo, plan.leftOut, (env) =>
     git(repo, ["commit", "--quiet", "--file=-"], {
@@ -78,6 +89,7 @@ async function runCommit(repo: Repo, intent: CommitIntent, plan: CommitPlan, mes
       env: { ...env, GIT_REFLOG_ACTION: reflogAction(intent) },
       config: {
         ...PATIENT_LOCKS,
+        ...hooks,
         "core.logAllRefUpdates": "true",
         // A Git that is told to ignore submodules finds nothing to commit.
         ...(plan.hasGitlink && { "diff.ignoreSubmodules": "dirty" }),

@@ -18,7 +18,7 @@ async function fingerprint(scope: Repo, file: string): Promise<string> {
   if (!entry || realPath(path.dirname(file)) !== path.dirname(file)) return "absent";
   if (entry.isSymbolicLink()) return `link ${fs.readlinkSync(file, "hex")}`;
   if (entry.isFile()) return `file ${entry.mode & 0o100} ${await hashFile(file, createHash("sha256"))}`;
-  if (!entryAt(path.join(file, ".git"))) return "other";
+  if (scope.confined || !entryAt(path.join(file, ".git"))) return "other";
   const nested = inWorktree(scope, file);
   const { head, changes } = await readStatus(nested);
   return evidenceHash(

@@ -8,6 +8,7 @@ import { quiesce } from "../ownership/intent.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import type { Intent } from "../store/intents.ts";
+import { withUserHooks } from "./confined-hooks.ts";
 import { type Destination, pushUrls, Relation } from "./push-plan.ts";
 
 export const PushFacts = v.object({
@@ -34,7 +35,9 @@ export async function transmit(
   repo.progress(`Pushing to ${remote}`);
   const lease = `--force-with-lease=${target_ref}:${observed_remote_sha ?? ""}`;
   const args = ["push", "--quiet", "--no-follow-tags", lease, "--", remote, `${source_sha}:${target_ref}`];
-  const result = await git(repo, args, { userCode: true, expect: "any", config: PATIENT_LOCKS });
+  const result = await withUserHooks(repo, session, (hooks) =>
+    git(repo, args, { userCode: true, expect: "any", config: { ...PATIENT_LOCKS, ...hooks } }),
+  );
   if (result.status === 0) return false;
 
   await quiesce(uninterruptible(repo), session, intent);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Environment } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { readIndex, setIndexEntries, withScratchIndex } from "../git/index-file.ts";
+import { GITLINK_MODE, readIndex, setIndexEntries, withScratchIndex } from "../git/index-file.ts";
 import { nulSeparated } from "../git/records.ts";
 import { describeEnd, git, outputDetails } from "../git/run.ts";
 import type { Change } from "../git/status.ts";
@@ -29,6 +29,15 @@ export function dropIndexBackup(gitDir: string): void {
 
 /** `git add` with a list of paths is quadratic; `update-index` is not. */
 export async function stage(repo: Repo, changes: readonly Change[]): Promise<void> {
+  const planted = repo.confined
+    ? changes.find(({ repository, headEntry }) => repository && !headEntry?.startsWith(GITLINK_MODE))
+    : undefined;
+  // As a submodule, its configuration would be obeyed by every `git status` on the host.
+  if (planted)
+    throw new Refusal(
+      "COMMIT_STAGING_FAILED",
+      `${planted.path} is a repository that a sandbox may have made, so it cannot become a submodule. Remove its .git, or ignore it`,
+    );
   const groups = [
     { flags: ["--force-remove"], changes: changes.filter(({ deleted }) => deleted) },
     { flags: ["--add", "--remove", "--replace"], changes: changes.filter(({ deleted }) => !deleted) },

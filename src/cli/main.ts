@@ -30,7 +30,7 @@ async function main(argv: string[]): Promise<number> {
     if (call.cwd !== ctx.cwd) folder = call.cwd;
     command = name && (await loadCommand(name));
     if (name && command && !call.help && !call.version)
-      return await run(at(ctx, call.cwd), name, command, call.args, output);
+      return await run(at(ctx, call.cwd), name, command, call, output);
     await describe(call, output);
     return EXIT.done;
   } catch (error) {
@@ -45,12 +45,12 @@ async function run(
   caller: Context,
   name: CommandName,
   command: Command,
-  args: string[],
+  { args, json }: Invocation,
   output: Output,
 ): Promise<number> {
   const ctx = command.refusalStatus === undefined ? caller : { ...caller, progress: (): void => {} };
   let status: number = EXIT.done;
-  let input: Record<string, unknown> | undefined = readFlags(command, args);
+  let input: Record<string, unknown> | undefined = { ...readFlags(command, args), ...(json && command.whenJson) };
   if (command.stdin) input[command.stdin] ??= await readStandardInput();
   for (let following = false; input; following = true) {
     const result: object | undefined = await execute(ctx, command, input).catch((error) => {

@@ -9,7 +9,11 @@ import { Strings } from "../contract/fields.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { fields, note } from "../contract/view.ts";
 import { SESSION_STATES } from "../ownership/session.ts";
+import { LayerState, REQUIRED_LAYERS } from "../sandbox/probe.ts";
+import { DENIED_SYSCALLS, SECCOMP_VERSION } from "../sandbox/seccomp.ts";
+import { ARCHITECTURES } from "../sandbox/syscalls.ts";
 import { LIFECYCLE_RULES, TRANSITIONS } from "../sessions/lifecycle.ts";
+import { SERVED_COMMANDS } from "./sandbox/serve.ts";
 import { CommandDescription, describeCommand, jsonSchemaOf } from "./shared/describe.ts";
 
 const Table = v.record(v.string(), v.unknown());
@@ -35,6 +39,7 @@ export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>
       claim_matrix: v.array(v.object({ held: Mode, asked: Mode, compatible: v.boolean() })),
       operation_policy: v.array(v.object({ operation: v.string(), required_access: Mode })),
       lifecycles: Table,
+      sandbox: Table,
       limits: v.record(v.string(), v.number()),
       config_schema: Table,
     }),
@@ -59,6 +64,15 @@ export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>
           transitions: rowsOf("event", TRANSITIONS),
           retirement: rowsOf("lifecycle", LIFECYCLE_RULES),
         },
+      },
+      sandbox: {
+        architectures: ARCHITECTURES,
+        required: REQUIRED_LAYERS,
+        optional: ["landlock", "cgroup-memory", "cgroup-pids"],
+        layer_states: LayerState.options,
+        seccomp_version: SECCOMP_VERSION,
+        denied_syscalls: DENIED_SYSCALLS,
+        served_commands: SERVED_COMMANDS,
       },
       limits: LIMITS,
       config_schema: jsonSchemaOf(Config),

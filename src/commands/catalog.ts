@@ -17,6 +17,9 @@ export const CATALOG = {
   cd: { section: "Agents", load: () => import("./agents/cd.ts") },
   "shell-init": { section: "Agents", load: () => import("./agents/shell-init.ts") },
   hook: { section: "Agents", load: () => import("./agents/hook.ts") },
+  "session run": { section: "Agents", aliases: ["session exec"], load: () => import("./sandbox/run.ts") },
+  "session shell": { section: "Agents", load: () => import("./sandbox/shell.ts") },
+  "session run-hook": { section: "Agents", load: () => import("./sandbox/run-hook.ts") },
   "git-hook": { section: "Agents", load: () => import("./agents/git-hook.ts") },
 
   "session create": { section: "Sessions", everyday: true, load: () => import("./session/create.ts") },
@@ -99,7 +102,7 @@ export function spellings(): Map<string, CommandName> {
 }
 
 export async function loadCommand(name: CommandName): Promise<Command> {
-  return (await entryOf(name).load()).command;
+  return { ...(await entryOf(name).load()).command, name };
 }
 
 export async function listCommands(): Promise<ListedCommand[]> {

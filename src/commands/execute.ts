@@ -5,6 +5,12 @@ import { asRefusal } from "../contract/refusal.ts";
 
 /** Runs a command for any face. Whatever goes wrong is thrown as a `Refusal`. */
 export async function execute(ctx: Context, command: Command, input: unknown): Promise<object> {
+  const forwarded =
+    ctx.env.HEDGEROW_SANDBOX && (await (await import("./sandbox/forward.ts")).forward(ctx, command, input));
+  return forwarded || executeHere(ctx, command, input);
+}
+
+export async function executeHere(ctx: Context, command: Command, input: unknown): Promise<object> {
   try {
     return await command.run(ctx, parseInput(command, input));
   } catch (error) {

@@ -94,6 +94,10 @@ export const CODES = {
   SHARED_STASH: [refused, "A session tried to use the stash, which all worktrees share"],
   WORKTREE_HOOK_FAILED: [refused, "The session for a client's own worktree could not be made or closed"],
   AGENT_NOT_FOUND: [unavailable, "The agent's program is not installed"],
+
+  SANDBOX_UNSUPPORTED_PLATFORM: [unavailable, "The sandbox needs Linux on x86-64 or arm64"],
+  SANDBOX_CAPABILITY_UNAVAILABLE: [unavailable, "A layer or tool of the sandbox is missing, so nothing ran"],
+  SANDBOX_FORBIDDEN: [refused, "The command cannot be run from inside a sandbox"],
 } as const satisfies Record<string, readonly [exit: number, meaning: string]>;
 
 export type Code = keyof typeof CODES;
@@ -117,6 +121,8 @@ export const COMMON_CODES: readonly Code[] = [
   "GIT_OUTPUT_LIMIT",
   "GIT_COMMAND_FAILED",
   "GIT_STATE_AMBIGUOUS",
+  "SANDBOX_FORBIDDEN",
+  "SANDBOX_CAPABILITY_UNAVAILABLE",
   "INTERNAL_ERROR",
 ];
 

@@ -5,6 +5,8 @@ import type { View } from "./view.ts";
 
 /** A command's one declaration. Flags, help, completion, `capabilities` and the reference all derive from it. */
 export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Result extends object = object> {
+  /** Filled in by the catalog. */
+  name?: string;
   summary: string;
   /** What the summary leaves out, for `--help` and the reference. */
   description?: string;
@@ -18,6 +20,8 @@ export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Resu
   stdin?: string;
   /** It takes over the process's standard streams, so it is no MCP tool. */
   needsTerminal?: boolean;
+  /** Input that `--json` implies. */
+  whenJson?: Record<string, unknown>;
   /** For a command that speaks another program's protocol: every refusal exits with this, and no progress is shown. */
   refusalStatus?: number;
   result: v.GenericSchema<Result>;

@@ -31,6 +31,25 @@ const SharedRule = v.union(
   'must be {"merge": "union"} or {"regenerate": "<command>"}',
 );
 
+export const SandboxSettings = v.strictObject({
+  runtime_policy: optional(
+    v.picklist(["strict", "compatibility"]),
+    "Only the declared tools, which is the default, or the host's system and tool folders",
+  ),
+  network: optional(v.picklist(["inherited", "none"]), "The host's network, which is the default, or none"),
+  writes: optional(
+    v.picklist(["worktree", "claims"]),
+    "What is writable: the whole worktree, which is the default, or only claimed paths",
+  ),
+  tools: optional(v.array(Name), "Further programs to have inside"),
+  env: optional(v.array(Name), "Variables to pass in"),
+  memory: optional(Name, "A memory limit, such as 4G"),
+  pids: optional(
+    v.pipe(v.number(), v.integer("must be a whole number"), v.minValue(8)),
+    "A limit on processes and threads",
+  ),
+});
+
 export const Config = v.strictObject({
   $schema: optional(v.string(), "Where editors find this schema"),
   target: optional(Name, "The branch that work lands on"),
@@ -51,7 +70,7 @@ export const Config = v.strictObject({
     v.record(Name, v.strictObject({ command: v.pipe(v.array(Text), v.nonEmpty("must not be empty")) })),
     "Further agents for `start`, each with its command line",
   ),
-  sandbox: Reserved,
+  sandbox: optional(SandboxSettings, "Defaults for the sandbox's options"),
   health: Reserved,
 });
 export type Config = v.InferOutput<typeof Config>;

@@ -9,6 +9,8 @@ export interface Context {
   readonly actor: string;
   /** The command line that starts this Hedgerow, for other programs to call it by. */
   readonly launcher: readonly string[];
+  /** Set when a sandbox asks through its launcher: the folder that it asked from. `cwd` is then its worktree's root. */
+  readonly sandboxFolder?: string;
   now(): Date;
   progress(message: string): void;
   /** Starts a Hedgerow command that outlives this one. */

@@ -17,6 +17,7 @@ const INPUT_LIMITS = {
   diff_paths: 1000,
   patch_bytes: 64 * MiB,
   config_bytes: MiB,
+  sandbox_writable_paths: 2000,
   standard_input_bytes: 128 * MiB,
 } as const;
 

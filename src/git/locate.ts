@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { at, type Context } from "../contract/context.ts";
 import { REPAIR, Refusal } from "../contract/refusal.ts";
-import { entryAt, ifPresent, readText, realPath } from "../host/files.ts";
+import { entryAt, ifPresent, isWithin, readText, realPath } from "../host/files.ts";
+import { findProgram } from "../host/programs.ts";
 import { describeEnd, git } from "./run.ts";
 import { adminDirOf, linkedGitDir, missingAdminFiles } from "./worktrees.ts";
 
@@ -33,13 +34,15 @@ const QUESTIONS = [
 
 /** Costs one git call at most. */
 export async function locate(ctx: Context): Promise<Location> {
+  // A sandbox can make any folder look like a repository, so none of its own is looked into.
+  if (ctx.sandboxFolder) return { ...(await locate({ ...ctx, sandboxFolder: undefined })), folder: ctx.sandboxFolder };
   const folder = ifPresent(() => fs.realpathSync.native(ctx.cwd));
   if (folder === undefined || !fs.statSync(folder).isDirectory())
     throw new Refusal("NOT_GIT_REPOSITORY", `There is no folder at ${ctx.cwd}`, { next: [HELP] });
 
   const worktree = nearestWorktree(folder);
   const gitDir = worktree && linkedGitDir(worktree);
-  if (!worktree || !gitDir) return askGit(ctx, folder);
+  if (!worktree || !gitDir) return (worktree && locateInPlainCheckout(ctx, worktree, folder)) || askGit(ctx, folder);
   const linked = { worktree, gitDir, folder, commonDir: path.resolve(gitDir, "../..") };
   return locateOnLooseBranch(linked) ?? askGit(ctx, folder).catch((error) => locateDisowned(ctx, linked, error));
 }
@@ -63,9 +66,25 @@ function nearestWorktree(folder: string): string | undefined {
  * all that Git would, at a quarter of a command's cost less. Anything unusual is left to Git.
  */
 function locateOnLooseBranch(linked: Linked): Location | undefined {
-  const { worktree, gitDir, commonDir } = linked;
+  const { gitDir } = linked;
   if (readText(path.join(gitDir, "commondir")) !== "../..\n" || entryAt(path.join(gitDir, "config.worktree")))
     return undefined;
+  return onLooseBranch(linked);
+}
+
+/** The same for a main checkout whose configuration says nothing of where its worktree is. A missing Git is still reported. */
+function locateInPlainCheckout(ctx: Context, worktree: string, folder: string): Location | undefined {
+  const gitDir = path.join(worktree, ".git");
+  const config =
+    entryAt(gitDir)?.isDirectory() && !isWithin(gitDir, folder) ? readText(path.join(gitDir, "config")) : undefined;
+  const isPlain = config && /^\s*bare = false$/m.test(config) && !/worktree|^\s*\[(include|extensions)/im.test(config);
+  return isPlain && !ctx.env.GIT_CEILING_DIRECTORIES && findProgram(ctx, "git")
+    ? onLooseBranch({ worktree, folder, gitDir, commonDir: gitDir })
+    : undefined;
+}
+
+function onLooseBranch(linked: Linked): Location | undefined {
+  const { worktree, gitDir, commonDir } = linked;
   if ([worktree, gitDir].some((owned) => entryAt(owned)?.uid !== process.getuid?.())) return undefined;
   const branch = readText(path.join(gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
   const head = branch && readLooseBranch(commonDir, branch);

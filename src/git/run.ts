@@ -1,7 +1,7 @@
 import type { Context, Environment } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { type ChildEnd, runChild } from "../host/child.ts";
+import { type ChildEnd, type ChildOptions, runChild } from "../host/child.ts";
 import { entryAt } from "../host/files.ts";
 import { redact, withoutGitState } from "./environment.ts";
 
@@ -12,10 +12,12 @@ export interface GitScope extends Context {
   readonly intentId?: string;
   /** Points every call at another index or object folder. */
   readonly gitEnv?: Environment;
+  /** A sandbox has written in `cwd`, so Git must run no hook or monitor from it. */
+  readonly confined?: boolean;
 }
 
 export interface GitOptions {
-  input?: string | Buffer;
+  input?: ChildOptions["input"];
   /** The exit statuses that are answers, not failures. Default: 0. */
   expect?: readonly number[] | "any";
   config?: Record<string, string>;
@@ -57,6 +59,7 @@ export async function git(scope: GitScope, args: readonly string[], options: Git
     },
     signal: scope.signal,
     input: options.input,
+
     ...(!options.userCode && {
       timeoutMs: Math.min(seconds * 1000, 2 ** 31 - 1),
       onOutput: options.onOutput ?? collect,
@@ -91,8 +94,10 @@ function whyNotStarted({ cwd }: GitScope, { code }: NodeJS.ErrnoException): Refu
   return new Refusal("GIT_SPAWN_FAILED", `Could not start git (${code})${advice}`);
 }
 
-function globalArguments({ gitDir, intentId }: GitScope, { config = {} }: GitOptions): string[] {
-  const settings = Object.entries(config).map(([key, value]) => `${key}=${value}`);
+const RUN_NOTHING = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false" };
+
+function globalArguments({ gitDir, intentId, confined }: GitScope, { config = {} }: GitOptions): string[] {
+  const settings = Object.entries({ ...(confined && RUN_NOTHING), ...config }).map(([key, value]) => `${key}=${value}`);
   if (intentId) settings.push(intentMarker(intentId));
   return [...(gitDir ? [`--git-dir=${gitDir}`] : []), ...settings.flatMap((setting) => ["-c", setting])];
 }

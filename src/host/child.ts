@@ -11,7 +11,8 @@ export interface ChildOptions {
   cwd: string;
   env: Environment;
   signal: AbortSignal;
-  input?: string | Buffer;
+  /** A number is an open file. */
+  input?: string | Buffer | number;
   timeoutMs?: number;
   /** Takes stdout as it comes, and returns false to stop the child. Without it, stdout joins `tail`. */
   onOutput?(chunk: Buffer): boolean;
@@ -37,7 +38,7 @@ export function runChild(program: string, args: readonly string[], options: Chil
     const child = childProcess().spawn(program, args, {
       cwd,
       env,
-      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      stdio: [typeof input === "number" ? input : input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       windowsHide: true,
     });
     const pipes = [child.stdout, child.stderr] as Socket[];
@@ -82,7 +83,7 @@ export function runChild(program: string, args: readonly string[], options: Chil
     child.stdout?.on("data", onOutput ? deliver : keepTail);
     child.stderr?.on("data", keepTail);
     // A child that exits without reading its input reports that through its status.
-    child.stdin?.on("error", () => {}).end(input);
+    child.stdin?.on("error", () => {}).end(input as string | Buffer);
     // Output that is an answer is read to its end. Output for people is not worth waiting for.
     const drainIfDone = (): void => {
       if (!hasExited() || (onOutput && !child.stdout?.readableEnded)) return;

@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -44,10 +45,15 @@ export async function runAttached(
   try {
     await Promise.all([ended, child.pid === undefined ? undefined : started(child.pid).catch(() => {})]);
     return {
-      exit_code: child.exitCode ?? 128 + os.constants.signals[child.signalCode ?? "SIGKILL"],
+      exit_code: shellStatus(child),
       signal: child.signalCode,
     };
   } finally {
     for (const signal of [...FROM_TERMINAL, ...PASSED_ON]) process.off(signal, relay);
   }
+}
+
+/** A signal's end is 128 plus its number. */
+export function shellStatus({ exitCode, signalCode }: ChildProcess): number {
+  return exitCode ?? 128 + os.constants.signals[signalCode ?? "SIGKILL"];
 }

@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
@@ -20,6 +21,8 @@ export interface ShellOptions {
   timeoutSeconds: number;
   /** Let what it started in the background live on. */
   mayLeaveProcesses?: boolean;
+  /** Starts it some other way, which must end it when this process dies. `output` is the open log. */
+  start?(output: number): ChildProcess;
 }
 
 export interface ShellEnd {
@@ -48,14 +51,16 @@ export async function runShell(ctx: Context, command: string, options: ShellOpti
   ctx.signal.throwIfAborted();
   fs.mkdirSync(path.dirname(log), { recursive: true, mode: 0o700 });
   const output = fs.openSync(log, "w");
-  const child = childProcess().spawn("sh", ["-c", SUPERVISOR, "sh", command], {
-    cwd: ctx.cwd,
-    env: { ...env, PWD: ctx.cwd },
-    detached: true,
-    stdio: ["ignore", output, output, "pipe"],
-  });
+  const child =
+    options.start?.(output) ??
+    childProcess().spawn("sh", ["-c", SUPERVISOR, "sh", command], {
+      cwd: ctx.cwd,
+      env: { ...env, PWD: ctx.cwd },
+      detached: true,
+      stdio: ["ignore", output, output, "pipe"],
+    });
   fs.closeSync(output);
-  const lifeline = (child.stdio[3] as Socket).on("error", () => {});
+  const lifeline = options.start ? undefined : (child.stdio[3] as Socket).on("error", () => {});
 
   let stopped: ShellEnd["stopped"] = null;
   let stopping: Promise<void> | undefined;
@@ -85,7 +90,7 @@ export async function runShell(ctx: Context, command: string, options: ShellOpti
     clearTimeout(deadline);
     clearInterval(reporter);
     ctx.signal.removeEventListener("abort", cancel);
-    if (options.mayLeaveProcesses && !stopped) lifeline.write("\n");
-    lifeline.end().unref();
+    if (options.mayLeaveProcesses && !stopped) lifeline?.write("\n");
+    lifeline?.end().unref();
   }
 }

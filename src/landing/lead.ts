@@ -8,6 +8,7 @@ import { namedSession, requireActive } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { commandRefusal, type Failed } from "../workspace/user-command.ts";
 import { stack } from "./candidate.ts";
+import { groupByConfinement } from "./confinement-groups.ts";
 import { clearCheckouts, type Move, moveTarget } from "./move-target.ts";
 import { liveEntries, queueName } from "./queue-locks.ts";
 import { moveEntry, type QueueEntry } from "./queue-table.ts";
@@ -41,7 +42,8 @@ export async function leadRound(repo: Repo, target: string): Promise<void> {
     for (const entry of waiting) await moveEntry(tx, entry, "checking");
     return waiting;
   });
-  await landOrHalve({ repo, target, failures: new Map() }, batch);
+  for (const alike of await groupByConfinement(repo, batch))
+    await landOrHalve({ repo, target, failures: new Map() }, alike);
 }
 
 async function landOrHalve(round: Round, batch: readonly QueueEntry[]): Promise<void> {

@@ -120,6 +120,7 @@ function regenerate(
         folder: site.worktree,
         variables: sessionVariables(session),
         config: layout.config,
+        author: session,
         logName: session.session_id,
       };
       const paths = [...commands.keys()];

@@ -11,6 +11,7 @@ import { isAncestor } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import { readStatus, type Status } from "../git/status.ts";
 import { diffTrees } from "../git/trees.ts";
+import { requireNoSandbox } from "../ownership/confinement.ts";
 import { HEAD_CODES, headRefusal, operationRefusal } from "../ownership/guard.ts";
 import { readLayout } from "../ownership/layout.ts";
 import { withSessionLock } from "../ownership/locks.ts";
@@ -43,6 +44,7 @@ export const SYNC_CODES = [
   ...HEAD_CODES,
   "INVALID_BASE_REF",
   "SYNC_CONFLICT",
+  "WORKTREE_IN_USE",
   "COMMIT_STAGING_FAILED",
 ] as const;
 
@@ -65,6 +67,7 @@ export async function readSettledStatus(scope: Repo, session: Session): Promise<
 export function syncSession(caller: Repo, selected: Session, input: SyncInput): Promise<Synced> {
   return withSessionLock(caller, selected, async (locked, session) => {
     const repo = enterWorktree(locked, session);
+    if (repo.confined) await requireNoSandbox(repo.store, session, "a sync from outside it");
     const [status, layout, target] = await Promise.all([
       readSettledStatus(repo, session),
       readLayout(repo),

@@ -2,6 +2,7 @@ import { git } from "../git/run.ts";
 import type { Layout } from "../ownership/layout.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
+import { confinementOfSession } from "../sandbox/one-off.ts";
 import { slugOf } from "../sessions/placement.ts";
 import { disposableOf } from "../workspace/disposable.ts";
 import { copyIncludes } from "../workspace/includes.ts";
@@ -17,7 +18,9 @@ export async function verifyCommit(
   commit: string,
 ): Promise<Failed | undefined> {
   const { config, repository } = layout;
-  const site = scratchSite(layout, verifyName(session.target));
+  // The dependencies that sandboxed code leaves behind must never be run on the host.
+  const confinement = confinementOfSession(repo, session);
+  const site = scratchSite(layout, `${confinement ? `sandboxed-${confinement}-` : ""}${verifyName(session.target)}`);
   const scope = await checkOutScratch(repo, site, commit, { whole: true });
   // Dependencies are kept for speed. Anything else that an earlier run built could make a broken tree pass.
   const disposable = disposableOf(config);
@@ -34,7 +37,7 @@ export async function verifyCommit(
     ...sessionVariables({ ...session, port: await freeBlock(repo.store, session.port) }),
     HEDGEROW_COMMIT: commit,
   };
-  const place = { folder: site.worktree, variables, config, logName: `land-${commit.slice(0, 12)}` };
+  const place = { folder: site.worktree, variables, config, author: session, logName: `land-${commit.slice(0, 12)}` };
   const failed = await runUserCommand(repo, place, "setup", config.setup);
   if (failed) return failed;
   if (config.setup) await checkOutScratch(repo, site, commit, { whole: true });

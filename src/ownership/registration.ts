@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { addEmptyWorktree, settleWorktree } from "../git/worktrees.ts";
-import { entryAt, move, remove } from "../host/files.ts";
+import { entryAt, move, remove, removeIfEmpty } from "../host/files.ts";
 import { withSharedLock } from "./locks.ts";
 import { inRepository, inWorktree, type Repo } from "./repo.ts";
 import { adminDirOfSession, type Session } from "./session.ts";
@@ -15,7 +15,8 @@ function stagingFolder(site: Site): string {
 }
 
 export function removeStaging(site: Site): void {
-  remove(path.dirname(stagingFolder(site)));
+  const folder = path.dirname(stagingFolder(site));
+  if (entryAt(folder) && !removeIfEmpty(folder)) remove(folder);
 }
 
 /** Makes an admin folder and a worktree with no files. Only with `inPlace` may its folder be there already. */

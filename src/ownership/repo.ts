@@ -1,9 +1,11 @@
 import path from "node:path";
 import type { Location } from "../git/locate.ts";
 import type { GitScope } from "../git/run.ts";
-import { entryAt } from "../host/files.ts";
+import { linkedGitDir } from "../git/worktrees.ts";
+import { entryAt, isWithin } from "../host/files.ts";
 import type { Intent } from "../store/intents.ts";
 import type { Store } from "../store/store.ts";
+import { confinementOf } from "./confinement.ts";
 import type { Session } from "./session.ts";
 
 /** A context inside a repository. */
@@ -31,5 +33,9 @@ export function inRepository(repo: Repo, gitDir = repo.here.commonDir): Repo {
 }
 
 export function inWorktree(repo: Repo, worktree: string): Repo {
-  return { ...repo, cwd: worktree, gitDir: undefined };
+  const link = linkedGitDir(worktree);
+  const confined =
+    (repo.confined === true && isWithin(repo.cwd, worktree)) ||
+    (link !== undefined && confinementOf(link) !== undefined);
+  return { ...repo, cwd: worktree, gitDir: undefined, confined };
 }

@@ -34,8 +34,9 @@ export async function findNestedWork(
   disposable: readonly string[],
 ): Promise<NestedWork[]> {
   const ignoredFolders = status.ignored.filter((name) => name.endsWith("/")).map((name) => name.slice(0, -1));
+  const submodules = index.filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path);
   const nested = [
-    ...index.filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path),
+    ...submodules,
     ...status.changes.filter(({ untracked, repository }) => untracked && repository).map((change) => change.path),
     ...ignoredFolders.flatMap((folder) =>
       findRepositories(scope.cwd, folder, (inner) => isDisposable(disposable, inner)),
@@ -43,6 +44,11 @@ export async function findNestedWork(
   ];
   const found: NestedWork[] = [];
   for (const folder of nested.filter((name) => entryAt(path.join(scope.cwd, name, ".git")))) {
+    // Git would obey its configuration. A submodule's is safe, because sandboxes get that folder read-only.
+    if (scope.confined && !submodules.includes(folder)) {
+      found.push({ path: folder, holds: "a repository that a sandbox may have made, which is never opened" });
+      continue;
+    }
     const inner = await workIn(inWorktree(scope, path.join(scope.cwd, folder)), disposable).catch(() => [
       { path: ".", holds: "a repository that Git cannot read" },
     ]);

@@ -1,9 +1,11 @@
 import { deleteRefsUnder } from "../git/refs.ts";
 import { removeTree } from "../host/files.ts";
+import { sandboxPath } from "../ownership/confinement.ts";
 import { newIntent, underIntent } from "../ownership/intent.ts";
 import { withSessionLock } from "../ownership/locks.ts";
 import { inRepository, isCopyOf, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
+import { keptPrefix } from "../sandbox/bring-out.ts";
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import { clearPinLocks } from "./pins.ts";
 import { keptAdminDir, pinPrefix, trashFolder } from "./trash-entry.ts";
@@ -28,9 +30,13 @@ export function purge(caller: Repo, selected: Session, retiredBy?: string): Prom
 export async function finishPurge(repo: Repo, session: Session, intent: Intent): Promise<void> {
   const { commonDir } = repo.here;
   // A copy of a repository does not own the original's trash folder.
-  const folders = [keptAdminDir(commonDir, session), ...(isCopyOf(repo, session) ? [] : [trashFolder(session)])];
+  const folders = [
+    keptAdminDir(commonDir, session),
+    sandboxPath(commonDir, session.session_id),
+    ...(isCopyOf(repo, session) ? [] : [trashFolder(session)]),
+  ];
   for (const folder of folders) await removeTree(folder);
   await clearPinLocks(repo, session);
-  await deleteRefsUnder(inRepository(repo), pinPrefix(session));
+  for (const prefix of [pinPrefix(session), keptPrefix(session)]) await deleteRefsUnder(inRepository(repo), prefix);
   await repo.store.write((tx) => endIntent(tx, intent, "trash.purged"));
 }

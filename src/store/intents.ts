@@ -7,7 +7,7 @@ export interface Intent<Plan = unknown> {
   session_id: string;
   /** The name of that lock: the session's id, or a merge queue's name. */
   owner: string;
-  kind: "create" | "retire" | "restore" | "purge" | "commit" | "push" | "sync" | "land";
+  kind: "create" | "retire" | "restore" | "purge" | "commit" | "push" | "sync" | "land" | "sandbox";
   /** The Git lock files that it may take, relative to the common Git folder. */
   lock_files: string[];
   plan: Plan;

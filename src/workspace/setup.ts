@@ -1,5 +1,6 @@
 import type { Config } from "../contract/config.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
+import { requireNoSandbox } from "../ownership/confinement.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { type Session, sessionDetails } from "../ownership/session.ts";
 import { updateSession } from "../ownership/session-table.ts";
@@ -29,6 +30,7 @@ export async function setUp(
     { id: "resume-setup", why: "Run setup again once the cause is fixed", argv: ["session", "setup", branch] },
   ];
 
+  await requireNoSandbox(repo.store, session, "setup");
   if (session.setup !== "pending") await record("pending");
   try {
     const included = await copyIncludes(repo, repository, worktree, disposableOf(config)).catch((error) => {
@@ -41,7 +43,7 @@ export async function setUp(
     });
     const failed = await runUserCommand(
       repo,
-      { folder: worktree, variables: sessionVariables(session), config, logName: session_id },
+      { folder: worktree, variables: sessionVariables(session), config, author: session, logName: session_id },
       "setup",
       config.setup,
     );

@@ -6,7 +6,8 @@ import { type NextAction, Refusal } from "../contract/refusal.ts";
 import { withoutGitState } from "../git/environment.ts";
 import { runShell, type ShellEnd } from "../host/shell.ts";
 import { type Repo, statePath } from "../ownership/repo.ts";
-import type { SessionRecord } from "../ownership/session.ts";
+import type { Session, SessionRecord } from "../ownership/session.ts";
+import { confinementOfSession, runShellConfined } from "../sandbox/one-off.ts";
 
 export function sessionVariables(session: SessionRecord): Record<string, string> {
   return {
@@ -24,6 +25,8 @@ export interface Workplace {
   folder: string;
   variables: Environment;
   config: Config;
+  /** Whose code is in the folder. If that session was ever sandboxed, the command is too. */
+  author?: Session;
   /** Names the log. */
   logName: string;
 }
@@ -45,13 +48,23 @@ export async function runUserCommand(
   command: string | undefined,
 ): Promise<Failed | undefined> {
   if (command === undefined) return undefined;
-  const end = await runShell(at(repo, place.folder), command, {
+  const options = {
     name: step,
     env: { ...withoutGitState(repo.env), ...place.variables, HEDGEROW_WORKTREE: place.folder },
     log: logsOf(repo, `${place.logName}-${step}.log`),
     timeoutSeconds: place.config.timeout ?? LIMITS.default_command_seconds,
     mayLeaveProcesses: step === "setup" && place.folder === place.variables.HEDGEROW_WORKTREE,
-  });
+  };
+  const { author, folder, config } = place;
+  const end =
+    author && confinementOfSession(repo, author)
+      ? await runShellConfined(
+          repo,
+          { session: author, worktree: folder, config, variables: { ...place.variables, HEDGEROW_WORKTREE: folder } },
+          command,
+          options,
+        )
+      : await runShell(at(repo, folder), command, options);
   return end.exit_code === 0 && !end.stopped ? undefined : { ...end, step, command };
 }
 

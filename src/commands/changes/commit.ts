@@ -34,6 +34,7 @@ export const command = defineCommand({
     ...AUTHORIZATION_CODES,
     "INVALID_COMMIT_MESSAGE",
     "UNEXPECTED_CHANGED_PATHS",
+    "WORKTREE_IN_USE",
     "COMMIT_EMPTY_DIFF",
     "COMMIT_STAGING_FAILED",
     "COMMIT_FAILED",

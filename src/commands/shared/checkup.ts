@@ -6,6 +6,7 @@ import { asRefusal, NextAction, REPAIR } from "../../contract/refusal.ts";
 import { requireGitVersion } from "../../git/version.ts";
 import { findRepository, type Layout, readLayout, worktreeRootOf } from "../../ownership/layout.ts";
 import type { Repo } from "../../ownership/repo.ts";
+import { reportSandbox, SandboxReport } from "../../sandbox/probe.ts";
 import { DRIFT_CHECKS } from "../../sessions/drift/checks.ts";
 import type { Drift } from "../../sessions/drift/drift.ts";
 import { unownedWorktrees } from "../../sessions/drift/worktrees.ts";
@@ -28,7 +29,7 @@ const Check = v.object({
 });
 type Check = v.InferOutput<typeof Check>;
 
-export const Checkup = v.object({ checks: v.array(Check) });
+export const Checkup = v.object({ checks: v.array(Check), sandbox: SandboxReport });
 export type Checkup = v.InferOutput<typeof Checkup>;
 
 const STORE_FAULTS = ["REGISTRY_CORRUPT", "UNSUPPORTED_REGISTRY_VERSION"];
@@ -69,7 +70,16 @@ export async function examine(ctx: Context, fix: boolean): Promise<Checkup> {
     if (!STORE_FAULTS.includes(code)) throw error;
     checks.push(check("store", "", [fault(code, message)]));
   });
-  return { checks };
+  const sandbox = await reportSandbox(ctx);
+  const landlock = sandbox.capabilities.find(({ id }) => id === "landlock");
+  // It is opt-in, so its absence is no fault.
+  checks.push({
+    id: "sandbox",
+    status: sandbox.ready ? "pass" : "warn",
+    summary: sandbox.ready ? `ready; Landlock: ${landlock?.detail}` : (sandbox.capabilities[0]?.detail ?? ""),
+    findings: [],
+  });
+  return { checks, sandbox };
 }
 
 async function examineHooks(repo: Repo, { repository }: Layout, fix: boolean): Promise<Check> {

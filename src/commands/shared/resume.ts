@@ -6,6 +6,7 @@ import { concludeSync, type SyncIntent } from "../../landing/sync-apply.ts";
 import { quiesce, underIntent } from "../../ownership/intent.ts";
 import type { Repo } from "../../ownership/repo.ts";
 import type { Session } from "../../ownership/session.ts";
+import { concludeRun, type SandboxIntent } from "../../sandbox/run-record.ts";
 import { type CreateIntent, resumeCreate } from "../../sessions/create-undo.ts";
 import { finishPurge } from "../../sessions/purge.ts";
 import { carryOutRestore, type RestoreIntent } from "../../sessions/restore.ts";
@@ -19,6 +20,7 @@ const RESUMERS: Record<Intent["kind"], (repo: Repo, session: Session, intent: In
   commit: (repo, session, intent) => resumeCommit(repo, session, intent as CommitIntent),
   sync: (repo, session, intent) => concludeSync(repo, session, intent as SyncIntent),
   land: (repo, _session, intent) => concludeMove(repo, intent as LandIntent),
+  sandbox: (repo, session, intent) => concludeRun(repo, session, intent as SandboxIntent),
   purge: finishPurge,
   push: resumePush,
 };

@@ -15,7 +15,7 @@ export const command = defineCommand({
   input: { session },
   positional: "session",
   result: v.object({ ...SessionRecord.entries, included: Strings, command_run: v.nullable(v.string()) }),
-  codes: [...WORKTREE_CODES, "SETUP_FAILED"],
+  codes: [...WORKTREE_CODES, "SETUP_FAILED", "WORKTREE_IN_USE"],
   run: (ctx, input) =>
     withSession(ctx, input.session, async (repo, selected) => {
       const config = await readConfigFor(repo, selected);

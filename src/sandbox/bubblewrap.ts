@@ -1,0 +1,142 @@
+import type { ChildProcess, StdioNull, StdioPipe } from "node:child_process";
+import type { Socket } from "node:net";
+import type { Environment } from "../contract/context.ts";
+import { childProcess } from "../host/processes.ts";
+import { shellStatus } from "../host/programs.ts";
+import { type Call, executableOf, pack } from "./executable.ts";
+import { landlockCalls, landlockRules, OLDEST_USABLE_ABI } from "./landlock.ts";
+import { INSIDE, type Mount, mountArguments } from "./mounts.ts";
+import { seccompFilter } from "./seccomp.ts";
+import type { Architecture } from "./syscalls.ts";
+
+export type Stream = StdioNull | StdioPipe | number;
+
+export interface Host {
+  bwrap: string;
+  architecture: Architecture;
+  landlockAbi: number;
+}
+
+export interface Launch {
+  host: Host;
+  mounts: readonly Mount[];
+  env: Environment;
+  cwd: string;
+  network: "inherited" | "none";
+  /** The program's path inside, and its arguments from the zeroth. */
+  program: string;
+  argv: readonly string[];
+  streams: [Stream, Stream, Stream];
+  /** `shared`: it is part of the caller's job on the terminal. `own`: it is a shell, which runs jobs itself. */
+  terminal?: "shared" | "own";
+  /** The `cgroup.procs` file to join first. */
+  cgroup?: string;
+  /** Where the launching process stands on the host, so that the worktree shows as in use. */
+  hostCwd?: string;
+}
+
+const FD = { ready: 3, options: 4, seccomp: 5, entry: 6 };
+const LANDLOCK_FAILED = 125;
+
+export function bubblewrapOptions({
+  mounts,
+  env,
+  cwd,
+  network,
+}: Pick<Launch, "mounts" | "env" | "cwd" | "network">): string[] {
+  return [
+    ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
+    ...(network === "none" ? ["--unshare-net"] : []),
+    ...["--cap-drop", "ALL", "--die-with-parent", "--hostname", "hedgerow", "--seccomp", String(FD.seccomp)],
+    ...mounts.flatMap(mountArguments),
+    ...["--perms", "0555", "--file", String(FD.entry), INSIDE.entry],
+    ...[...mounts.filter(({ kind }) => kind === "hidden").map(({ target }) => target), "/"].flatMap((target) => [
+      "--remount-ro",
+      target,
+    ]),
+    ...["--chdir", cwd, "--clearenv"],
+    ...Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : ["--setenv", name, value])),
+  ];
+}
+
+const [SIGINT, SIGQUIT, SIGTTOU, TIOCSPGRP] = [2, 3, 22, 0x5410];
+/** Bubblewrap's own init is process 1. */
+const COMMAND_PID = 2;
+
+function handle(signal: number, action: "default" | "ignore"): Call {
+  return { call: "rt_sigaction", args: [signal, pack([8, action === "ignore" ? 1 : 0], [8, 0], [8, 0], [8, 0]), 0, 8] };
+}
+
+/** A shell must lead a process group that it can see, and it cannot see the caller's. */
+const TAKE_TERMINAL: readonly Call[] = [
+  handle(SIGTTOU, "ignore"),
+  { call: "setpgid", args: [0, 0] },
+  { call: "ioctl", args: [0, TIOCSPGRP, pack([4, COMMAND_PID])] },
+  handle(SIGTTOU, "default"),
+];
+
+/** What the first program inside does: it applies the last layer, says so, and becomes the command. */
+export function entryCalls({ host, mounts, program, argv, terminal }: Launch): Call[] {
+  // The stack holds the argument count, the entry's own name, the command's arguments, a null and the environment.
+  const [args, environment] = [{ stack: 16 }, { stack: 16 + 8 * (argv.length + 1) }];
+  return [
+    ...(host.landlockAbi >= OLDEST_USABLE_ABI
+      ? landlockCalls(landlockRules(mounts), host.landlockAbi, LANDLOCK_FAILED)
+      : []),
+    handle(SIGINT, "default"),
+    handle(SIGQUIT, "default"),
+    ...(terminal === "own" ? TAKE_TERMINAL : []),
+    ...SAY_READY,
+    { call: "execve", args: [program, args, environment], orExit: 126 },
+  ];
+}
+
+export const SAY_READY: readonly Call[] = [
+  { call: "write", args: [FD.ready, "!", 1], orExit: LANDLOCK_FAILED },
+  { call: "close", args: [FD.ready] },
+];
+
+export interface Running {
+  child: ChildProcess;
+  /** `started` is false when some layer failed, in which case the command never ran. */
+  ended: Promise<{ started: boolean; status: number; landlockFailed: boolean }>;
+}
+
+// Ctrl-C reaches the whole job, and bubblewrap would answer it by killing the command.
+const PRELUDE = 'trap "" INT QUIT; [ -z "$0" ] || echo $$ > "$0" || exit 1; exec "$@"';
+
+export function startBubblewrap(launch: Launch, calls = entryCalls(launch)): Running {
+  const { host, argv, streams, terminal, cgroup = "", hostCwd = "/" } = launch;
+  const command = [host.bwrap, "--args", String(FD.options), "--", INSIDE.entry, ...argv];
+  const [program = "", ...args] = terminal || cgroup ? ["/bin/sh", "-c", PRELUDE, cgroup, ...command] : command;
+  // Options and variables go through a pipe: on a command line others could read them, and in its environment they would act on the host.
+  const child = childProcess().spawn(program, args, {
+    cwd: hostCwd,
+    env: {},
+    detached: !terminal,
+    stdio: [...streams, "pipe", "pipe", "pipe", "pipe"],
+  });
+  const pipe = (fd: number): Socket => ((child.stdio as unknown[])[fd] as Socket).on("error", () => {});
+  pipe(FD.options).end(
+    bubblewrapOptions(launch)
+      .map((word) => `${word}\0`)
+      .join(""),
+  );
+  pipe(FD.seccomp).end(seccompFilter(host.architecture));
+  pipe(FD.entry).end(executableOf(calls, host.architecture));
+
+  let started = false;
+  pipe(FD.ready).on("data", () => {
+    started = true;
+  });
+  const ended: Running["ended"] = new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", () =>
+      resolve({
+        started,
+        status: shellStatus(child),
+        landlockFailed: !started && child.exitCode === LANDLOCK_FAILED,
+      }),
+    );
+  });
+  return { child, ended };
+}

@@ -1,0 +1,176 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Environment } from "../contract/context.ts";
+import { GITLINK_MODE, readUnwatchedEntries } from "../git/index-file.ts";
+import { readLooseBranch } from "../git/locate.ts";
+import { listBranchCopies, preferredCopy } from "../git/refs.ts";
+import { readSettings, type Settings } from "../git/settings.ts";
+import { entryAt, isWithin, realPath } from "../host/files.ts";
+import { findProgram, shellLine } from "../host/programs.ts";
+import { markConfined, sandboxPath } from "../ownership/confinement.ts";
+import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
+import { openSessions } from "../ownership/session-table.ts";
+import { readOnly, writable } from "./binds.ts";
+import type { Host, Launch } from "./bubblewrap.ts";
+import { INSIDE, type Mount, planMounts } from "./mounts.ts";
+import type { Policy } from "./policy.ts";
+import { type GitSeed, hooksFolderOf, makePrivateGit, publishTarget } from "./private-git.ts";
+import { knownHost, unavailable } from "./probe.ts";
+import { findRuntime, type Runtime } from "./runtime.ts";
+import { worktreeMounts } from "./worktree-mounts.ts";
+
+/** The clients look for their hooks in the main checkout, which they find through the Git folder's place. */
+const CLIENT_HOOK_FILES = [".claude/settings.local.json", ".codex/hooks.json"];
+
+export interface Request extends Pick<GitSeed, "worktree" | "adminDir" | "head" | "branch" | "index"> {
+  session: Session;
+  policy: Policy;
+  variables: Environment;
+  /** The command's first word, and the folder that it starts in. */
+  program: string;
+  cwd: string;
+}
+
+/** A sandbox that is ready to launch. It is plain data, so that it can be launched again to recover its commits. */
+export type Prepared = Pick<Launch, "host" | "mounts" | "env" | "cwd" | "network" | "program" | "hostCwd">;
+
+export interface Checked {
+  host: Host;
+  runtime: Runtime;
+  secret: string[];
+  program: string;
+  settings: Settings;
+  submodules: string[];
+}
+
+/** Finds all that is needed, or refuses. Nothing of the session is touched yet. */
+export async function checkRequest(repo: Repo, request: Request): Promise<Checked> {
+  const { commonDir } = repo.here;
+  const { session, worktree, policy } = request;
+  // Unconfined, or the settings would show Hedgerow's own stand-in for the hooks path.
+  const settings = readSettings({ ...inWorktree(repo, worktree), confined: false });
+  const facts = Promise.all([settings, readUnwatchedEntries(inWorktree(repo, worktree))]);
+  // Git works while the rest is found, and its failure is raised where it is awaited.
+  facts.catch(() => {});
+  const host = await knownHost(repo);
+  const worktrees = [worktree, ...(await openSessions(repo.store)).map((other) => other.worktree)];
+  const secret = [
+    ...new Set([
+      session.repository,
+      commonDir,
+      session.worktree_root,
+      ...worktrees,
+      realPath(repo.env.HOME || "/root"),
+    ]),
+  ].filter((folder) => folder !== "/" && entryAt(folder));
+  const isWritable = (file: string): boolean =>
+    [...worktrees, sandboxPath(commonDir)].some((folder) => isWithin(folder, file));
+  const runtime = await findRuntime(repo, policy, secret, isWritable);
+  const program = locateProgram(repo, request, runtime);
+  const submodules = (await facts)[1].filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path);
+  return { host, runtime, secret, program, settings: await settings, submodules };
+}
+
+function locateProgram(repo: Repo, { program, cwd, worktree, policy }: Request, runtime: Runtime): string {
+  if (runtime.tools.has(program)) return `${INSIDE.bin}/${program}`;
+  if (program === "hedgerow") return `${INSIDE.files}/bin/hedgerow`;
+  const found = findProgram({ ...repo, cwd, env: { PATH: runtime.path.join(path.delimiter) } }, program);
+  const isMounted = (file: string): boolean =>
+    isWithin(worktree, file) || runtime.mounts.some(({ target }) => isWithin(target, file));
+  if (found && isMounted(realPath(found))) return isMounted(found) ? found : realPath(found);
+  const how = findProgram({ ...repo, cwd }, program)
+    ? `is not inside the sandbox. Add it with --tool ${program}${policy.runtime === "strict" ? ", or use --runtime-policy compatibility" : ""}`
+    : "was not found. Install it, or put it on PATH";
+  throw unavailable(`tool:${program}`, `The program ${program} ${how}`, [
+    { id: "read-help", why: "See the options", argv: ["session", "run", "--help"] },
+  ]);
+}
+
+export async function targetTip(repo: Repo, { target }: Session): Promise<string | undefined> {
+  return (
+    readLooseBranch(repo.here.commonDir, target) ??
+    preferredCopy(await listBranchCopies(inRepository(repo), target), target)?.sha
+  );
+}
+
+export async function prepare(
+  repo: Repo,
+  request: Request,
+  checked: Checked,
+  runFolder: string,
+  more: { writable?: string[]; mounts?: Mount[]; env?: Environment },
+): Promise<Prepared> {
+  const { commonDir } = repo.here;
+  const { session, worktree, policy, adminDir } = request;
+  const { host, runtime, secret, program, settings, submodules } = checked;
+  const tip = await targetTip(repo, session);
+  markConfined(adminDir, policy.network);
+
+  const clientHooks = CLIENT_HOOK_FILES.flatMap((name) => readOnly(path.join(session.repository, name)));
+  const gitMounts = makePrivateGit(repo, runFolder, {
+    ...request,
+    target: session.target,
+    settings,
+    insideAt: clientHooks.length > 0 ? commonDir : INSIDE.git,
+  });
+  if (tip) publishTarget(runFolder, tip);
+  const hooks = path.relative(worktree, path.resolve(worktree, hooksFolderOf(repo, settings)));
+  const guarded = [...submodules, ...(hooks === "" || hooks.startsWith("..") ? [] : [hooks.replace(/\/_$/, "")])];
+
+  // A check must not find a home that the session it judges has furnished.
+  const homes =
+    worktree === session.worktree
+      ? {
+          [INSIDE.home]: sandboxPath(commonDir, session.session_id, "home"),
+          [INSIDE.sharedHome]: sandboxPath(commonDir, "shared-home"),
+        }
+      : { [INSIDE.home]: sandboxPath(commonDir, "check-home") };
+  for (const home of Object.values(homes)) fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+  const own = [
+    ...worktreeMounts(worktree, guarded, more.writable),
+    ...Object.entries(homes).flatMap(([target, source]) => writable(source, target)),
+    ...writeOwnFiles(repo, path.join(runFolder, "files")),
+    ...gitMounts,
+    ...clientHooks,
+    ...(more.mounts ?? []),
+  ];
+  const env = {
+    HOME: INSIDE.home,
+    USER: "hedgerow",
+    SHELL: `${INSIDE.bin}/${checked.runtime.tools.has("bash") ? "bash" : "sh"}`,
+    TMPDIR: "/tmp",
+    XDG_CACHE_HOME: `${INSIDE.home}/.cache`,
+    PATH: [`${INSIDE.files}/bin`, ...checked.runtime.path].join(":"),
+    GIT_CONFIG_SYSTEM: `${INSIDE.files}/gitconfig`,
+    HEDGEROW_SHARED_HOME: INSIDE.sharedHome,
+    ...policy.env,
+    ...request.variables,
+    ...more.env,
+  };
+
+  return {
+    host,
+    mounts: planMounts({ runtime: runtime.mounts, own, secret }),
+    env,
+    cwd: request.cwd,
+    network: policy.network,
+    program,
+    hostCwd: worktree,
+  };
+}
+
+/** The `hedgerow` command, and a user database that names nobody else. */
+function writeOwnFiles({ launcher }: Repo, folder: string): Mount[] {
+  const [uid, gid] = [process.getuid?.(), process.getgid?.()];
+  fs.mkdirSync(path.join(folder, "bin"));
+  fs.writeFileSync(path.join(folder, "bin/hedgerow"), `#!/bin/sh\nexec ${shellLine(launcher)} "$@"\n`, { mode: 0o755 });
+  fs.writeFileSync(path.join(folder, "passwd"), `hedgerow:x:${uid}:${gid}::${INSIDE.home}:/bin/sh\n`);
+  fs.writeFileSync(path.join(folder, "group"), `hedgerow:x:${gid}:\n`);
+  return [
+    ...readOnly(folder, INSIDE.files),
+    ...["passwd", "group"].map(
+      (name): Mount => ({ kind: "link", source: `${INSIDE.files}/${name}`, target: `/etc/${name}` }),
+    ),
+  ];
+}

@@ -3,9 +3,15 @@ import * as v from "valibot";
 import { explainIssue } from "../contract/input.ts";
 import { Refusal, RUN_DOCTOR } from "../contract/refusal.ts";
 
+export interface EditedPath {
+  path: string;
+  /** It is deleted or moved away. */
+  removed: boolean;
+}
+
 /** What an agent is doing, in no client's own terms. */
 export type Action =
-  | { kind: "edit"; paths: string[] }
+  | { kind: "edit"; paths: EditedPath[] }
   | { kind: "before-shell" | "after-shell"; command: string }
   | { kind: "session-start" | "compaction" | "stop" | "other" }
   | { kind: "worktree-create"; name: string }
@@ -20,9 +26,11 @@ export interface AgentEvent {
   action: Action;
 }
 
+const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"));
+
 /** The fields that Claude Code and Codex share. */
 const Payload = v.looseObject({
-  hook_event_name: v.pipe(v.string(), v.nonEmpty("must not be empty")),
+  hook_event_name: Name,
   cwd: v.pipe(
     v.string(),
     v.check((cwd) => path.isAbsolute(cwd) && !cwd.includes("\0"), "must be an absolute path"),
@@ -55,7 +63,7 @@ const LIFECYCLE = new Map<string, Action>([
 
 export interface EventReader {
   /** The paths that a tool call would change, or undefined for a tool that edits nothing. */
-  editedPaths(tool: string, input: Record<string, unknown>): string[] | undefined;
+  editedPaths(tool: string, input: Record<string, unknown>): EditedPath[] | undefined;
   /** The events that only this client has. */
   ownAction?(payload: Payload): Action | undefined;
 }
@@ -69,7 +77,7 @@ export function readEvent(reader: EventReader, text: string): AgentEvent {
   }
   const payload = field(Payload, json);
   const { hook_event_name: name, cwd, session_id: conversation, transcript_path: transcript } = payload;
-  const action = /^(Pre|Post)ToolUse/.test(name)
+  const action = /^(PreToolUse|PostToolUse(Failure)?)$/.test(name)
     ? toolAction(reader, payload)
     : (LIFECYCLE.get(name) ?? reader.ownAction?.(payload));
   // An event that carries a tool call under a name that is not known may be an edit about to happen.
@@ -78,7 +86,7 @@ export function readEvent(reader: EventReader, text: string): AgentEvent {
 }
 
 function toolAction(reader: EventReader, payload: Payload): Action {
-  const tool = field(v.string(), payload.tool_name, "tool_name");
+  const tool = field(Name, payload.tool_name, "tool_name");
   const input = field(v.record(v.string(), v.unknown()), payload.tool_input, "tool_input");
   const isBefore = payload.hook_event_name === "PreToolUse";
   const paths = isBefore ? reader.editedPaths(tool, input) : undefined;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type EventReader, field, PathText, unreadable } from "./event.ts";
+import { type EditedPath, type EventReader, field, PathText, unreadable } from "./event.ts";
 import { pathsOfPatch } from "./patch.ts";
 
 export const CLIENT_NAMES = ["claude", "codex"] as const;
@@ -13,13 +13,12 @@ const PATH_FIELDS = new Map([
 ]);
 
 /** One client can be set up to run another's hooks, so each tool is understood whoever names it. */
-function editedPaths(tool: string, input: Record<string, unknown>): string[] | undefined {
+function editedPaths(tool: string, input: Record<string, unknown>): EditedPath[] | undefined {
   const key = PATH_FIELDS.get(tool);
-  if (key) return [field(PathText, input[key], key)];
+  if (key) return [{ path: field(PathText, input[key], key), removed: false }];
   if (tool !== "apply_patch") return undefined;
-  const paths = pathsOfPatch(field(v.string(), input.command, "command")).map((name) =>
-    field(PathText, name, "a path in the patch"),
-  );
+  const paths = pathsOfPatch(field(v.string(), input.command, "command"));
+  for (const { path } of paths) field(PathText, path, "a path in the patch");
   if (paths.length === 0) throw unreadable("the patch names no file");
   return paths;
 }

@@ -5,6 +5,7 @@ import { note, toned } from "../contract/view.ts";
 import { Collection, collectGarbage } from "../sessions/gc.ts";
 import { slimEach } from "../sessions/slim.ts";
 import { notYetSlimmed } from "../sessions/trash-table.ts";
+import { sweepLeftovers } from "../workspace/sweep.ts";
 import { withRepoAsItIs } from "./shared/repository.ts";
 
 export const command = defineCommand({
@@ -23,6 +24,7 @@ export const command = defineCommand({
     atMostOne({ "--dry-run": input.dry_run, "--apply": input.apply });
     return withRepoAsItIs(ctx, async (repo) => {
       if (input.apply) await slimEach(repo, await notYetSlimmed(repo.store));
+      if (input.apply) await sweepLeftovers(repo);
       return collectGarbage(repo, input);
     });
   },

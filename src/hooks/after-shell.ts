@@ -1,28 +1,60 @@
 import path from "node:path";
 import { unlandedCommits } from "../changes/unlanded.ts";
 import { isCovered, standingOf } from "../claims/authorize.ts";
-import type { Claimant } from "../claims/claimant.ts";
-import { conflictRefusal } from "../claims/conflict.ts";
+import { type Claimant, claimantOf } from "../claims/claimant.ts";
+import { type Conflict, conflictRefusal } from "../claims/conflict.ts";
+import type { AgentEvent } from "../clients/event.ts";
 import { newId } from "../contract/ids.ts";
+import { some } from "../contract/wording.ts";
 import { pathsOfCommits } from "../git/history.ts";
 import { operationInProgress } from "../git/operation.ts";
 import { sortedPaths } from "../git/records.ts";
 import { readStatus } from "../git/status.ts";
 import { readText, replaceFile } from "../host/files.ts";
+import { agentStateOf } from "../ownership/agent-table.ts";
 import type { Repo } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
+import { recordCaller } from "./agent-process.ts";
+import { staleAmong } from "./freshness.ts";
 import { claimForEditing } from "./take.ts";
 
 const LISTED = 10;
 
-/** Claims the free paths that a shell call changed. Returns what to tell the agent about the held ones, if there are any. */
-export async function settleShellWrites(scope: Repo, claimant: Claimant): Promise<string | undefined> {
-  const changed = await changedPaths(scope, claimant);
+/** An agent that was started elsewhere takes a session over by changing into its folder, with no start event there. */
+export async function afterShell(
+  repo: Repo,
+  session: Session,
+  client: string,
+  event: AgentEvent,
+): Promise<string | undefined> {
+  if ((await agentStateOf(repo.store, session.session_id)) === "orphaned")
+    await recordCaller(repo, session, client, event);
+  return settleShellWrites(repo, await claimantOf(repo, session));
+}
+
+/** Claims the free paths that a shell call changed. Returns what to tell the agent about the held and the stale, if there are any. */
+async function settleShellWrites(scope: Repo, claimant: Claimant): Promise<string | undefined> {
+  const { changed, markSeen } = await changedPaths(scope, claimant);
   const standings = await scope.store.read((reader) => standingOf(reader, claimant, changed, "write"));
   const unclaimed = standings.filter((standing) => !isCovered(standing)).map((standing) => standing.path);
   const conflicts =
     unclaimed.length === 0 ? [] : await scope.store.write((tx) => claimForEditing(scope, tx, claimant, unclaimed));
-  if (conflicts.length === 0) return undefined;
+  markSeen?.();
+  const held = new Set(conflicts.map(({ wanted }) => wanted.resource));
+  const stale = await staleAmong(
+    scope,
+    claimant,
+    unclaimed.filter((name) => !held.has(name)),
+  );
+  const outdated = `Hedgerow: ${claimant.target} has changed ${some(stale)} since you last took it in. Run \`hedgerow session sync\` before you go on.`;
+  return (
+    [...(await describeHeld(scope, claimant, conflicts)), ...(stale.length > 0 ? [outdated] : [])].join("\n") ||
+    undefined
+  );
+}
 
+async function describeHeld(scope: Repo, claimant: Claimant, conflicts: readonly Conflict[]): Promise<string[]> {
+  if (conflicts.length === 0) return [];
   const lines = [];
   for (const conflict of conflicts.slice(0, LISTED))
     lines.push(`- ${(await conflictRefusal(scope.store, claimant, conflict)).message}`);
@@ -31,13 +63,13 @@ export async function settleShellWrites(scope: Repo, claimant: Claimant): Promis
     ...lines,
     ...(conflicts.length > LISTED ? [`- and ${conflicts.length - LISTED} more (see \`hedgerow checkpoint\`)`] : []),
     "Undo those changes, or queue for the files with `hedgerow session claim <path> --wait --sync`.",
-  ].join("\n");
+  ];
 }
 
 /** Uncommitted changes, and the commits made since the last call. Older commits are left alone, since their claims may have been given up on purpose. */
-async function changedPaths(scope: Repo, claimant: Claimant): Promise<string[]> {
+async function changedPaths(scope: Repo, claimant: Claimant): Promise<{ changed: string[]; markSeen?: () => void }> {
   const { gitDir } = scope.here;
-  const [{ head, changes }, operation] = await Promise.all([
+  const [{ head, branch, changes }, operation] = await Promise.all([
     readStatus(scope, { committable: true, lenient: true }),
     operationInProgress(scope, gitDir),
   ]);
@@ -47,11 +79,14 @@ async function changedPaths(scope: Repo, claimant: Claimant): Promise<string[]> 
     .map((change) => change.path);
   const memo = path.join(gitDir, "hedgerow-seen-head");
   const seen = readText(memo) ?? claimant.base_revision;
-  if (!head || head === seen || operation) return sortedPaths(uncommitted);
+  // The commits of a branch that the agent is only looking at are not its work.
+  if (!head || head === seen || operation || branch !== claimant.branch) return { changed: sortedPaths(uncommitted) };
   const committed = await pathsOfCommits(
     scope,
     await unlandedCommits(scope, claimant, head, [seen, claimant.base_revision], { lenient: true }),
   );
-  replaceFile(memo, head, { draft: `${memo}.${newId(scope)}` });
-  return sortedPaths([...uncommitted, ...committed]);
+  return {
+    changed: sortedPaths([...uncommitted, ...committed]),
+    markSeen: () => replaceFile(memo, head, { draft: `${memo}.${newId(scope)}` }),
+  };
 }

@@ -1,10 +1,27 @@
+import type { AgentEvent } from "../clients/event.ts";
 import { identify, type ProcessIdentity } from "../host/identity.ts";
 import { listProcesses } from "../host/processes.ts";
+import { recordAgent } from "../ownership/agent-table.ts";
+import type { Repo } from "../ownership/repo.ts";
+import type { Session } from "../ownership/session.ts";
 
-/** The client that started this hook: the nearest ancestor that is not just the shell that runs the hook's command line. */
-export async function callingAgent(): Promise<ProcessIdentity | undefined> {
+/** A shell or launcher that only runs the hook. It ends with the hook, which would make a live session look orphaned. */
+const GO_BETWEEN = /^(\S*\/)?(ba|z|da|k|fi)?sh | hook (claude|codex)$/;
+
+async function callingAgent(): Promise<ProcessIdentity | undefined> {
   for (let [parent] = await listProcesses([process.ppid]); parent; [parent] = await listProcesses([parent.parent])) {
-    if (!/ hook \w+$/.test(parent.command)) return identify(parent.pid);
+    if (!GO_BETWEEN.test(parent.command)) return identify(parent.pid);
   }
   return undefined;
+}
+
+/** Records that the client which started this hook works in the session. */
+export async function recordCaller(
+  { store }: Repo,
+  { session_id }: Session,
+  client: string,
+  { conversation, transcript }: AgentEvent,
+): Promise<void> {
+  const agent = { session_id, client, conversation_id: conversation, transcript, process: await callingAgent() };
+  await store.write((tx) => recordAgent(tx, agent));
 }

@@ -37,6 +37,9 @@ export async function briefing(reader: Reader, own: Session | undefined): Promis
     ? [
         `You work in the Hedgerow session ${own.branch} (${own.session_id}), in ${own.worktree}. It lands on ${own.target}, and has the ten ports from ${own.port}.`,
         `You hold ${await holdings(reader, own)}.`,
+        ...(own.setup === "done"
+          ? []
+          : ["Its setup has not finished, so dependencies may be missing. Run `hedgerow session setup`."]),
         INSTRUCTIONS,
       ]
     : [

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { REPAIR, Refusal } from "../contract/refusal.ts";
 import { linkedGitDir } from "../git/worktrees.ts";
 import { entryAt, readText } from "../host/files.ts";
 import { statePath } from "../ownership/repo.ts";
@@ -9,6 +10,9 @@ export interface Checkout {
   gitDir: string;
   commonDir: string;
 }
+
+/** The end of an id, which is all that marks a session's worktree when its repository cannot be reached. */
+const SESSION_ADMIN_NAME = /-[0-9a-f]{8}([0-9a-f]{4})?$/;
 
 /** Starts no Git, so that an edit which is none of Hedgerow's business costs next to nothing. A submodule counts as part of its parent. */
 export function checkoutHolding(file: string): Checkout | undefined {
@@ -22,9 +26,16 @@ export function checkoutHolding(file: string): Checkout | undefined {
         readText(path.join(gitDir, "commondir"))?.trim() ?? (isLinked ? "../.." : "."),
       );
       if (entryAt(statePath(commonDir, "registry.db"))) return { root, gitDir, commonDir };
+      if (isLinked && SESSION_ADMIN_NAME.test(gitDir) && !entryAt(commonDir)) throw lostRepository(root, commonDir);
     }
     if (root === path.dirname(root)) return undefined;
   }
+}
+
+function lostRepository(root: string, commonDir: string): Refusal {
+  return new Refusal("REPOSITORY_MISMATCH", `The repository of ${root} is no longer at ${commonDir}`, {
+    next: [{ ...REPAIR, why: "Run this in the repository, where it is now" }],
+  });
 }
 
 export function nameIn({ root }: Checkout, file: string): string {

@@ -2,22 +2,20 @@ import { isCovered, type Standing, standingOf } from "../claims/authorize.ts";
 import { literal } from "../claims/claim.ts";
 import { nearbyClaims } from "../claims/claim-table.ts";
 import { type Asker, type Claimant, claimantOf } from "../claims/claimant.ts";
-import { conflictRefusal, findConflict } from "../claims/conflict.ts";
+import { type Conflict, conflictRefusal, findConflict } from "../claims/conflict.ts";
 import { readPath } from "../claims/resource.ts";
 import { at } from "../contract/context.ts";
-import { excerpt } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { some } from "../contract/wording.ts";
 import { ignoredAmong } from "../git/ignore.ts";
 import { locate } from "../git/locate.ts";
-import { operationInProgress } from "../git/operation.ts";
-import { stalePaths } from "../landing/stale.ts";
 import { guardSession } from "../ownership/guard.ts";
 import { findRepository, readConfig } from "../ownership/layout.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { CREATE_SESSION } from "../ownership/select.ts";
 import { anyFolding } from "../ownership/session-table.ts";
+import type { Reader } from "../store/store.ts";
 import type { Route } from "./edit-route.ts";
+import { requireFresh } from "./freshness.ts";
 import { claimForEditing } from "./take.ts";
 
 /** Passes an edit, having claimed what it needs, or refuses it whole. */
@@ -38,7 +36,7 @@ export async function judgeEdit(repo: Repo, routes: readonly Route[]): Promise<v
   await repo.store.write(async (tx) => {
     for (const { claimant, unclaimed } of needs) {
       const [conflict] = await claimForEditing(repo, tx, claimant, unclaimed);
-      if (conflict) throw await conflictRefusal(tx, claimant, conflict);
+      if (conflict) throw await heldRefusal(tx, claimant, conflict);
     }
   });
   // The last holder may have landed between the first look and the claim.
@@ -63,11 +61,7 @@ async function judgeInSession(
   const counts = ({ path, shared }: Standing): boolean => !shared && !ignored.has(path);
 
   const conflict = standings.filter(counts).find((standing) => standing.conflict)?.conflict;
-  if (conflict)
-    throw await conflictRefusal(scope.store, claimant, {
-      ...conflict,
-      wanted: { ...conflict.wanted, mode: "exclusive-write" },
-    });
+  if (conflict) throw await heldRefusal(scope.store, claimant, conflict);
   await requireFresh(
     scope,
     claimant,
@@ -76,25 +70,9 @@ async function judgeInSession(
   return { scope, claimant, unclaimed: uncovered.filter(counts).map(({ path }) => path) };
 }
 
-async function requireFresh(scope: Repo, claimant: Claimant, names: readonly string[]): Promise<void> {
-  const stale = await stalePaths(
-    scope,
-    claimant,
-    names.map((name) => ({ ...literal(name), mode: "write" })),
-  );
-  // During a merge or rebase, editing those very files is how the target gets taken in.
-  if (stale.length === 0 || (await operationInProgress(scope, scope.here.gitDir))) return;
-  const { branch, target } = claimant;
-  throw new Refusal(
-    "STALE_PATH",
-    `${target} has changed ${some(stale)} since ${branch} last took it in. Sync, read the file again, then edit`,
-    {
-      details: excerpt("paths", stale),
-      next: [
-        { id: "sync", why: "Bring the target in, keeping your uncommitted work", argv: ["session", "sync", branch] },
-      ],
-    },
-  );
+/** It suggests queueing for the holder's own mode: where that is `write`, a reader may stay, and an exclusive claim never come. */
+function heldRefusal(reader: Reader, claimant: Claimant, { wanted, held }: Conflict): Promise<Refusal> {
+  return conflictRefusal(reader, claimant, { wanted: { ...wanted, mode: held.mode }, held });
 }
 
 /** Outside every session nothing is claimed, but nothing that a session is writing may change. */

@@ -30,10 +30,14 @@ export function identify(pid: number): ProcessIdentity {
 
 /** False when it cannot be told, as for a process in another container. It starts no process, so a transaction may ask. */
 export function hasEnded({ pid, birth }: ProcessIdentity): boolean {
-  if (birth !== "") return birth.startsWith(`${namespace()} `) && birthOf(pid) !== birth;
+  if (birth !== "" && !birth.startsWith(`${namespace()} `)) return false;
+  const present = birth === "" ? "" : birthOf(pid);
+  if (present !== "") return present !== birth;
   try {
-    return !process.kill(pid, 0);
+    // It can be signalled, so one that /proc no longer shows is a zombie.
+    return process.kill(pid, 0) && birth !== "";
   } catch (error) {
+    // /proc may hide another user's process.
     return (error as NodeJS.ErrnoException).code === "ESRCH";
   }
 }

@@ -7,7 +7,7 @@ import { readLooseBranch } from "../git/locate.ts";
 import { lossyRecords } from "../git/records.ts";
 import { HEADS, listBranchCopies, preferredCopy } from "../git/refs.ts";
 import { git } from "../git/run.ts";
-import { ifPresent, readText, replaceFile } from "../host/files.ts";
+import { entryAt, ifPresent, readText, replaceFile } from "../host/files.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { adminDirOfSession } from "../ownership/session.ts";
@@ -22,28 +22,35 @@ export async function stalePaths(repo: Repo, session: Session, claims: readonly 
 /** This runs before every edit, so the answer is kept for as long as neither branch moves. */
 async function changedOnTarget(repo: Repo, session: Session): Promise<string[]> {
   const { commonDir } = repo.here;
-  const [tip, target] = [session.branch, session.target].map((branch) => readLooseBranch(commonDir, branch));
-  if (!tip || !target) return askGit(repo, session, HEADS + session.branch, HEADS + session.target);
-  if (tip === target) return [];
+  const [tip, target] = [positionOf(commonDir, session.branch), positionOf(commonDir, session.target)];
+  if (tip.revision === target.revision) return [];
+  const key = tip.stamp && target.stamp && `${tip.stamp} ${target.stamp}`;
   const memo = path.join(adminDirOfSession(commonDir, session), "hedgerow-stale");
-  const [key, ...known] = readText(memo)?.split("\0") ?? [];
-  if (key === tip + target) return known;
-  const changed = await askGit(repo, session, tip, target);
-  ifPresent(() => replaceFile(memo, [tip + target, ...changed].join("\0"), { draft: `${memo}.${newId(repo)}` }));
-  return changed;
+  const [knownKey, ...known] = readText(memo)?.split("\0") ?? [];
+  if (key && key === knownKey) return known;
+
+  const changed = await changedSinceFork(repo, tip.revision, target.revision);
+  if (changed && key)
+    ifPresent(() => replaceFile(memo, [key, ...changed].join("\0"), { draft: `${memo}.${newId(repo)}` }));
+  if (changed) return changed;
+  const remote = preferredCopy(await listBranchCopies(inRepository(repo), session.target), session.target);
+  return (remote && (await changedSinceFork(repo, tip.revision, remote.sha))) ?? [];
 }
 
-async function askGit(repo: Repo, session: Session, tip: string, localTarget: string): Promise<string[]> {
-  const scope = inRepository(repo);
-  const changedOn = async (target: string | undefined): Promise<string[] | undefined> => {
-    const result = target
-      ? await git(scope, ["diff", "--name-only", ...EVERY_PATH, `${tip}...${target}`, "--"], { expect: [0, 128] })
-      : undefined;
-    return result?.status === 0 ? lossyRecords(result.stdout) : undefined;
-  };
-  return (
-    (await changedOn(localTarget)) ??
-    (await changedOn(preferredCopy(await listBranchCopies(scope, session.target), session.target)?.sha)) ??
-    []
-  );
+/** How to name a branch to Git, and a stamp that changes whenever it moves, if files alone can give one. */
+function positionOf(commonDir: string, branch: string): { revision: string; stamp?: string } {
+  const sha = readLooseBranch(commonDir, branch);
+  if (sha) return { revision: sha, stamp: sha };
+  const revision = HEADS + branch;
+  if (entryAt(path.join(commonDir, revision))) return { revision };
+  const packed = entryAt(path.join(commonDir, "packed-refs"));
+  const tables = readText(path.join(commonDir, "reftable", "tables.list"));
+  return { revision, stamp: tables ?? (packed && `${revision} ${packed.ino} ${packed.ctimeMs} ${packed.size}`) };
+}
+
+/** Undefined when the target does not exist, or shares no history with the tip. */
+async function changedSinceFork(repo: Repo, tip: string, target: string): Promise<string[] | undefined> {
+  const args = ["diff", "--name-only", ...EVERY_PATH, `${tip}...${target}`, "--"];
+  const { status, stdout } = await git(inRepository(repo), args, { expect: [0, 128] });
+  return status === 0 ? lossyRecords(stdout) : undefined;
 }

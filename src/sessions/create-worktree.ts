@@ -11,6 +11,7 @@ import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { freeBlock } from "../workspace/ports.ts";
 import type { ReadySpare } from "../workspace/spares.ts";
+import { aimSubmodules } from "../workspace/submodule-links.ts";
 import type { CreatePlan } from "./create-plan.ts";
 
 /** What `git worktree add` does, with only the registration under the shared lock. Returns a block of ports that was free meanwhile. */
@@ -59,8 +60,11 @@ async function claimSpare(repo: Repo, session: Session, spare: ReadySpare): Prom
 }
 
 /** A spare is renamed last, so one that has arrived is complete. */
-function moveIn(repo: Repo, session: Session, spare: ReadySpare): Promise<void> {
+async function moveIn(repo: Repo, session: Session, spare: ReadySpare): Promise<void> {
   const adminDir = adminDirOfSession(repo.here.commonDir, session);
+  // The commit that the spare waited on is not the session's, and a close would ask where it went.
+  remove(path.join(adminDir, "logs", "HEAD"));
+  if (entryAt(path.join(adminDir, "modules"))) await aimSubmodules(repo, spare.worktree, session.worktree);
   return withSharedLock(repo, "registration", () => {
     holdAgainstPruning(adminDir);
     move(spare.worktree, session.worktree);

@@ -27,7 +27,8 @@ export async function copyIncludes(
   if (patterns === undefined || repository === repo.here.commonDir) return [];
 
   // `.env` is not meant to match a package's own, so a dependency folder is only searched when the file names it.
-  const unnamed = disposable.filter((name) => !patterns.includes(path.posix.basename(name)));
+  const named = new Set(patterns.replace(/^\uFEFF?[#!].*/gm, "").split(/[/\s]+/));
+  const unnamed = disposable.filter((name) => !named.has(path.posix.basename(name)));
   const skipped = unnamed.map((name) => `:(exclude,glob)**/${name.replace(/^\.?\/|\/$/g, "")}/**`);
   const main = inWorktree(repo, repository);
   const selected = lossyRecords(
@@ -40,10 +41,24 @@ export async function copyIncludes(
   // Where the worktree's own rules do not ignore it, a secret would be one `git add` from history.
   const names = await ignoredAmong(inWorktree(repo, worktree), await ignoredAmong(main, candidates));
 
-  return names.filter((name) => {
-    repo.signal.throwIfAborted();
-    return !entryAt(path.join(worktree, name)) && copyEntry(repository, worktree, name);
-  });
+  return withDraft(worktree, (draft) =>
+    names.filter((name) => {
+      repo.signal.throwIfAborted();
+      return !entryAt(path.join(worktree, name)) && copyEntry(repository, worktree, name, draft);
+    }),
+  );
+}
+
+/** A copy is made under another name first, so that a cut one is never taken for whole. Git must not see that name: it may hold a secret. */
+function withDraft<T>(worktree: string, work: (draft: string) => T): T {
+  const folder = path.join(worktree, ".hedgerow-copying");
+  fs.mkdirSync(folder, { recursive: true });
+  fs.writeFileSync(path.join(folder, ".gitignore"), "*\n");
+  try {
+    return work(path.join(folder, String(process.pid)));
+  } finally {
+    remove(folder);
+  }
 }
 
 function onceEach(test: (key: string) => boolean): (key: string) => boolean {
@@ -51,7 +66,7 @@ function onceEach(test: (key: string) => boolean): (key: string) => boolean {
   return (key) => answers.get(key) ?? answers.set(key, test(key)).get(key) === true;
 }
 
-function copyEntry(repository: string, worktree: string, name: string): boolean {
+function copyEntry(repository: string, worktree: string, name: string, draft: string): boolean {
   const [from, to] = [path.join(repository, name), path.join(worktree, name)];
   const entry = entryAt(from);
   // Through a linked node_modules, tests would run the main checkout's code.
@@ -64,9 +79,6 @@ function copyEntry(repository: string, worktree: string, name: string): boolean 
       to,
     );
   } else {
-    // Under another name first, so that an interrupted copy is never taken for a whole one.
-    const draft = `${to}.hedgerow-draft`;
-    remove(draft);
     fs.copyFileSync(from, draft, fs.constants.COPYFILE_FICLONE);
     fs.renameSync(draft, to);
   }

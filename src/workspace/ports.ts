@@ -10,15 +10,18 @@ const RANGES = [
   { from: 32_770, to: 65_530 },
 ];
 
-function canListen(port: number): Promise<boolean> {
+function isFree(port: number): Promise<boolean> {
   const server = process.getBuiltinModule("node:net").createServer();
   return new Promise((resolve) => {
-    server.on("error", () => resolve(false)).listen({ port, exclusive: true }, () => server.close(() => resolve(true)));
+    // A sandbox may forbid all listening, which says nothing against this port.
+    server
+      .on("error", ({ code }: NodeJS.ErrnoException) => resolve(code !== "EADDRINUSE"))
+      .listen({ port, exclusive: true }, () => server.close(() => resolve(true)));
   });
 }
 
 async function isBlockFree(first: number): Promise<boolean> {
-  return (await Promise.all(Array.from({ length: PORTS_PER_SESSION }, (_, offset) => canListen(first + offset)))).every(
+  return (await Promise.all(Array.from({ length: PORTS_PER_SESSION }, (_, offset) => isFree(first + offset)))).every(
     Boolean,
   );
 }

@@ -13,7 +13,7 @@ export function insertSpare(tx: Transaction, spare: Spare): Promise<void> {
   return insert(tx, "spares", { ...spare, host: tx.host });
 }
 
-export function markSpareReady(tx: Transaction, spareId: string, ready: string): Promise<void> {
+export function setSpareReadiness(tx: Transaction, spareId: string, ready: string | null): Promise<void> {
   return tx.run("UPDATE spares SET ready = ? WHERE spare_id = ?", ready, spareId);
 }
 

@@ -9,7 +9,9 @@ import { type Repo, statePath } from "../ownership/repo.ts";
 import type { Session, SessionRecord } from "../ownership/session.ts";
 import { confinementOfSession, runShellConfined } from "../sandbox/one-off.ts";
 
-export function sessionVariables(session: SessionRecord): Record<string, string> {
+export function sessionVariables(
+  session: Pick<SessionRecord, "session_id" | "branch" | "target" | "worktree" | "repository" | "port">,
+): Record<string, string> {
   return {
     HEDGEROW_SESSION_ID: session.session_id,
     HEDGEROW_BRANCH: session.branch,

@@ -1,13 +1,13 @@
-import path from "node:path";
-import { claimantOf } from "../../claims/claimant.ts";
-import type { AgentEvent } from "../../clients/event.ts";
+import type { AgentEvent, EditedPath } from "../../clients/event.ts";
 import { type ClientName, contextOutput } from "../../clients/events.ts";
 import { at, type Context } from "../../contract/context.ts";
 import { enforceLimit } from "../../contract/limits.ts";
-import { asRefusal, Refusal } from "../../contract/refusal.ts";
+import { asRefusal, Refusal, RUN_DOCTOR } from "../../contract/refusal.ts";
 import { type Checkout, checkoutHolding } from "../../hooks/checkout.ts";
 import { judgeEdit } from "../../hooks/edit.ts";
-import { ownerOf, routeEdit } from "../../hooks/edit-route.ts";
+import { routeEdit } from "../../hooks/edit-route.ts";
+import { editedFile } from "../../hooks/edited-file.ts";
+import { settledOwnerOf } from "../../hooks/owner.ts";
 import { usesStash } from "../../hooks/stash.ts";
 import { realPath } from "../../host/files.ts";
 import type { Repo } from "../../ownership/repo.ts";
@@ -19,18 +19,21 @@ import { withStore } from "../shared/repository.ts";
 export async function answer(caller: Context, client: ClientName, event: AgentEvent): Promise<string | undefined> {
   const { action, name, conversation } = event;
   const ctx = at(caller, realPath(event.cwd));
-  const home = checkoutHolding(ctx.cwd);
-  const atHome = async <T>(work: (repo: Repo, session: Session | undefined) => Promise<T>): Promise<T | undefined> =>
-    home && inCheckout(ctx, home, async (repo) => work(repo, await ownerOf(repo, home)));
+  const atHome = async <T>(work: (repo: Repo, session: Session | undefined) => Promise<T>): Promise<T | undefined> => {
+    const home = checkoutHolding(ctx.cwd);
+    return home && inCheckout(ctx, home, async (repo) => work(repo, await settledOwnerOf(repo, home)));
+  };
   // A client takes a failed hook for a denial, which at these events would make it loop or lose its start.
   const inform = async (work: Promise<string | undefined>): Promise<string | undefined> => {
-    const text = await work.catch((error) => `Hedgerow cannot work here: ${asRefusal(error).message}`);
+    const text = await work.catch(
+      (error) => `Hedgerow cannot work here: ${asRefusal(error).message}. Run \`hedgerow doctor\`.`,
+    );
     return text && contextOutput(name, text);
   };
 
   switch (action.kind) {
     case "edit":
-      return void (await answerEdit(ctx, home, action.paths));
+      return void (await answerEdit(ctx, action.paths));
     case "before-shell":
       if (usesStash(action.command) && (await atHome(async (_repo, session) => session))) throw sharedStash();
       return undefined;
@@ -38,7 +41,7 @@ export async function answer(caller: Context, client: ClientName, event: AgentEv
       return inform(
         atHome(async (repo, session) =>
           session?.state === "active"
-            ? (await import("../../hooks/after-shell.ts")).settleShellWrites(repo, await claimantOf(repo, session))
+            ? (await import("../../hooks/after-shell.ts")).afterShell(repo, session, client, event)
             : undefined,
         ),
       );
@@ -80,27 +83,27 @@ function inCheckout<T>(
   );
 }
 
-async function answerEdit(ctx: Context, home: Checkout | undefined, paths: readonly string[]): Promise<void> {
+async function answerEdit(ctx: Context, paths: readonly EditedPath[]): Promise<void> {
   enforceLimit("changed_paths", paths.length);
-  const files = paths.flatMap((typed) => {
-    enforceLimit("path_characters", typed.length);
-    // Joined by hand, because `..` after a link leads from where the link ends.
-    const file = realPath(path.isAbsolute(typed) ? typed : `${ctx.cwd}${path.sep}${typed}`);
-    const checkout = checkoutHolding(path.dirname(file));
-    return checkout ? [{ file, checkout }] : [];
-  });
+  const files = paths.flatMap((edited) => editedFile(ctx.cwd, edited) ?? []);
+  if (files.length === 0) return;
+  const home = checkoutHolding(ctx.cwd);
   for (const [commonDir, checkout] of new Map(files.map((file) => [file.checkout.commonDir, file.checkout]))) {
-    await inCheckout(ctx, checkout, async (repo) =>
-      judgeEdit(
-        repo,
-        await routeEdit(
-          repo,
-          home,
-          files.filter((file) => file.checkout.commonDir === commonDir),
-        ),
-      ),
+    const own = files.filter((file) => file.checkout.commonDir === commonDir);
+    await inCheckout(ctx, checkout, async (repo) => judgeEdit(repo, await routeEdit(repo, home, own))).catch(
+      (error) => {
+        throw runnableFrom(ctx.cwd, home?.commonDir === commonDir ? home : checkout, asRefusal(error));
+      },
     );
   }
+}
+
+/** Suggested commands name paths from a checkout's root, and the agent's shell may stand anywhere. */
+function runnableFrom(cwd: string, { root }: Checkout, { code, message, details, next }: Refusal): Refusal {
+  const actions = (next.length > 0 ? next : [RUN_DOCTOR]).map((action) =>
+    cwd === root || action.argv[0] === "-C" ? action : { ...action, argv: ["-C", root, ...action.argv] },
+  );
+  return new Refusal(code, message, { details, next: actions });
 }
 
 function sharedStash(): Refusal {

@@ -8,8 +8,8 @@ import { readLayout } from "../../ownership/layout.ts";
 import { requireSafePlace } from "../../sessions/placement.ts";
 import { defaultTarget } from "../../sessions/starting-point.ts";
 import { scratchRoot } from "../../workspace/scratch.ts";
+import { fillSpares } from "../../workspace/spare-fill.ts";
 import { listSpares } from "../../workspace/spare-table.ts";
-import { fillSpares } from "../../workspace/spares.ts";
 import { withRepo, withStoreMade } from "../shared/repository.ts";
 
 export const command = defineCommand({

@@ -1,14 +1,27 @@
+import os from "node:os";
 import path from "node:path";
 import type { Context } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { Client } from "./client.ts";
 import { COMMON_HOOKS } from "./hook-settings.ts";
-import { isObject, type Json, parseSettings, readSettingsText, withValue } from "./settings-file.ts";
+import { commandOf, serverEntry } from "./mcp-entry.ts";
+import { isObject, type Json, parseSettings, valueAt, withoutValue, withValue } from "./settings-file.ts";
 
 const HOOKS_FILE = ".claude/settings.local.json";
 
-function configFolder({ env }: Context): string {
-  return env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? "", ".claude");
+/** A file of the user's own settings, which lies at `inHome` unless the whole configuration has been moved. */
+function userFile({ env, cwd }: Context, inHome: string): string {
+  return env.CLAUDE_CONFIG_DIR
+    ? path.resolve(cwd, env.CLAUDE_CONFIG_DIR, path.basename(inHome))
+    : path.join(env.HOME || os.homedir(), inHome);
+}
+
+function serverKeys(repository: string): string[] {
+  return ["projects", repository, "mcpServers", "hedgerow"];
+}
+
+function readServer(file: string, text: string, repository: string): unknown {
+  return valueAt(file, parseSettings(file, text), serverKeys(repository));
 }
 
 function hasWellTypedPermissions({ permissions = {} }: Json): boolean {
@@ -25,18 +38,19 @@ export const claude: Client = {
     { event: "WorktreeCreate", seconds: LIMITS.default_command_seconds },
     { event: "WorktreeRemove", seconds: 120 },
   ],
+  readsBom: true,
 
   // The place that `claude mcp add` uses. A worktree would need its own copy of a `.mcp.json`.
-  editMcp(ctx, repository, server) {
-    const file = path.join(ctx.env.CLAUDE_CONFIG_DIR || (ctx.env.HOME ?? ""), ".claude.json");
-    const before = readSettingsText(file);
-    const entry = server && { type: "stdio", command: server[0], args: server.slice(1) };
-    return {
-      file,
-      before,
-      after: withValue(file, before, ["projects", repository, "mcpServers", "hedgerow"], entry),
-      mode: 0o600,
-    };
+  mcp: {
+    file: (ctx) => userFile(ctx, ".claude.json"),
+    read: readServer,
+    edit(settings, text, repository, launcher) {
+      const present = readServer(settings.file, text, repository);
+      if (present && !commandOf(present)?.[1]?.endsWith("hedgerow.cjs")) return text;
+      if (!launcher) return withoutValue(settings, text, serverKeys(repository));
+      const entry = { type: "stdio", ...(present as Json), ...serverEntry(launcher, present) };
+      return withValue(settings, text, serverKeys(repository), entry);
+    },
   },
 
   approval: "Claude Code asks once whether you trust this folder, and before it first uses a Hedgerow tool.",
@@ -46,9 +60,9 @@ export const claude: Client = {
     const files = [
       path.join(repository, HOOKS_FILE),
       path.join(repository, ".claude/settings.json"),
-      path.join(configFolder(ctx), "settings.json"),
+      userFile(ctx, ".claude/settings.json"),
     ];
-    const settings = files.map((file) => ({ file, json: parseSettings(file, readSettingsText(file)) }));
+    const settings = files.map((file) => ({ file, json: parseSettings(file) }));
     const deciding = settings.find(({ json }) => json.disableAllHooks !== undefined);
     return [
       ...(deciding?.json.disableAllHooks ? [`${deciding.file} sets disableAllHooks`] : []),

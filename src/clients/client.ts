@@ -1,7 +1,7 @@
 import type { Context } from "../contract/context.ts";
 import type { ClientName } from "./events.ts";
 import type { HookSpec } from "./hook-settings.ts";
-import type { FileEdit } from "./settings-file.ts";
+import type { Settings } from "./settings-file.ts";
 
 /** What `init` and `doctor` need to know of one agent client. */
 export interface Client {
@@ -11,8 +11,15 @@ export interface Client {
   /** Relative to the main checkout. It has to be one that the client also reads in linked worktrees. */
   hooksFile: string;
   hooks: readonly HookSpec[];
-  /** Registers the MCP server for this repository, or with no `server` takes it out. */
-  editMcp(ctx: Context, repository: string, server: readonly string[] | undefined): FileEdit;
+  /** False if a byte order mark makes it ignore the hooks file. */
+  readsBom: boolean;
+  mcp: {
+    file(ctx: Context): string;
+    /** The entry for Hedgerow's server in this repository, if there is one. */
+    read(file: string, text: string, repository: string): unknown;
+    /** Registers the server, or with no `launcher` takes it out. One that the user wrote is left alone. */
+    edit(settings: Settings, text: string, repository: string, launcher: readonly string[] | undefined): string;
+  };
   /** What the user still has to agree to in the client itself. */
   approval: string;
   /** Why hooks that are correctly listed would still not fire. */

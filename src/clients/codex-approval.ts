@@ -1,35 +1,46 @@
+import * as v from "valibot";
 import type { Context } from "../contract/context.ts";
 import { count } from "../contract/wording.ts";
 import { childProcess, endProcessTrees } from "../host/processes.ts";
 import { findProgram } from "../host/programs.ts";
+import { CODEX_HOOKS_FILE } from "./codex-folder.ts";
 import { isOwnCommand } from "./hook-settings.ts";
-import { isObject, type Json } from "./settings-file.ts";
+import type { Json } from "./settings-file.ts";
 
 const PATIENCE_MS = 20_000;
+
+/** The answer to `hooks/list`, for the one folder that is asked about. */
+const Listing = v.object({
+  data: v.tuple([
+    v.object({
+      hooks: v.array(v.object({ command: v.nullish(v.string()), enabled: v.boolean(), trustStatus: v.string() })),
+      warnings: v.optional(v.array(v.string()), []),
+    }),
+  ]),
+});
 
 /** Approval is a hash that only Codex can compute, so Codex is asked. */
 export async function findUnapprovedHooks(ctx: Context, repository: string): Promise<string[]> {
   const program = findProgram(ctx, "codex");
   if (!program) return ["codex is not on PATH, so its approval of the hooks cannot be checked"];
-  const listing = await askAppServer(ctx, program, repository).catch((error: Error) => error);
+  const listing = await askAppServer(ctx, program, repository)
+    .then((answer) => v.parse(Listing, answer).data[0])
+    .catch((error: Error) => error);
   if (listing instanceof Error) return [`Codex did not say whether the hooks are approved (${listing.message})`];
 
-  const hooks = objectsIn(listing).filter(({ command }) => isOwnCommand(command));
-  if (hooks.length === 0)
-    return ["Codex does not load the hooks. Start `codex` in the main checkout and trust the project"];
-  const skipped = hooks.filter(
-    ({ trustStatus, enabled }) => enabled === false || (trustStatus !== "trusted" && trustStatus !== "managed"),
-  );
+  const hooks = listing.hooks.filter(({ command }) => isOwnCommand(command));
+  if (hooks.length === 0) {
+    const complaint = listing.warnings.find((warning) => warning.includes(CODEX_HOOKS_FILE));
+    return [
+      `Codex does not load the hooks${complaint ? `: ${complaint}` : ". Start `codex` in the main checkout and trust the project, and leave its `hooks` feature on"}`,
+    ];
+  }
+  const skipped = hooks.filter(({ trustStatus, enabled }) => !enabled || !["trusted", "managed"].includes(trustStatus));
   return skipped.length === 0
     ? []
     : [
         `Codex skips ${count(skipped.length, "hook")} that you have not approved. Start \`codex\` in the main checkout and approve them`,
       ];
-}
-
-function objectsIn(value: unknown): Json[] {
-  if (Array.isArray(value)) return value.flatMap(objectsIn);
-  return isObject(value) ? [value, ...Object.values(value).flatMap(objectsIn)] : [];
 }
 
 async function askAppServer(ctx: Context, program: string, repository: string): Promise<unknown> {

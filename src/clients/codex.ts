@@ -1,7 +1,8 @@
+import os from "node:os";
 import path from "node:path";
 import type { Client } from "./client.ts";
 import { findUnapprovedHooks } from "./codex-approval.ts";
-import { editCodexConfig } from "./codex-config.ts";
+import { editCodexConfig, readCodexConfig } from "./codex-config.ts";
 import { CODEX_HOOKS_FILE } from "./codex-folder.ts";
 import { COMMON_HOOKS } from "./hook-settings.ts";
 
@@ -10,13 +11,14 @@ export const codex: Client = {
   title: "Codex",
   hooksFile: CODEX_HOOKS_FILE,
   hooks: COMMON_HOOKS,
+  readsBom: false,
   // A worktree does not inherit the project's own config.toml.
-  editMcp: ({ env }, repository, server) =>
-    editCodexConfig(
-      path.join(env.CODEX_HOME || path.join(env.HOME ?? "", ".codex"), "config.toml"),
-      repository,
-      server,
-    ),
+  mcp: {
+    file: ({ env, cwd }) =>
+      path.resolve(cwd, env.CODEX_HOME || path.join(env.HOME || os.homedir(), ".codex"), "config.toml"),
+    read: (file, text) => readCodexConfig(file, text).server,
+    edit: ({ file }, ...edit) => editCodexConfig(file, ...edit),
+  },
   approval:
     "Start `codex` in the main checkout, trust the project and approve each Hedgerow hook. Until then, Codex skips them without a word.",
   findSilencers: findUnapprovedHooks,

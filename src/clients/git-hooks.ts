@@ -1,10 +1,10 @@
 import path from "node:path";
 import { git, gitLines } from "../git/run.ts";
-import { entryAt, removeIfEmpty } from "../host/files.ts";
-import { shellLine } from "../host/programs.ts";
+import { entryAt, readText, removeIfEmpty } from "../host/files.ts";
 import { withSharedLock } from "../ownership/locks.ts";
 import { inRepository, type Repo, statePath } from "../ownership/repo.ts";
-import { type FileEdit, readSettingsText } from "./settings-file.ts";
+import { badSettings, type FileChange } from "./file-change.ts";
+import { directLines, hasOwnLines, relayLines, withOwnLines } from "./git-hook-scripts.ts";
 
 // No hook of the user's is ever moved or edited. Where both names are free, the checks go straight into .git/hooks.
 // Otherwise Git is pointed at a folder of relays, each of which ends by running the hook that it stands in for.
@@ -39,89 +39,87 @@ const RELAYED_HOOKS = [
   "p4-pre-submit",
 ];
 
-const SIGNATURE = "# Written by `hedgerow init --git-hooks`, and removed by `hedgerow init --remove`.";
-const INCLUDED_FILE = "hedgerow/hooks.gitconfig";
-/** Where the user has a hooks path of their own, it stays in force in the main checkout. */
-const INCLUDE_KEYS = { everywhere: "include.path", inLinkedWorktrees: "includeIf.gitdir:./worktrees/.path" };
+/** Git hands its own work to these when they exist, so they get a relay only where the user has one. */
+const REPLACING_HOOKS = ["push-to-checkout", "proc-receive"];
 
-function script(name: string, launcher: readonly string[], relayFolder?: string): string {
-  const check = shellLine([...launcher, "git-hook", name]);
-  const lines =
-    name === "pre-push"
-      ? ["refs=$(cat)", `printf '%s\\n' "$refs" | ${check} || exit 1`]
-      : name === "pre-commit"
-        ? [`${check} </dev/null || exit 1`]
-        : [];
-  const relay = [
-    `folder=$(git config --type=path --get-all core.hooksPath | grep -vxF ${shellLine([relayFolder ?? ""])} | tail -n 1)`,
-    `hook="\${folder:-$(git rev-parse --git-common-dir)/hooks}/${name}"`,
-    '[ -x "$hook" ] || exit 0',
-    name === "pre-push" ? `{ [ -z "$refs" ] || printf '%s\\n' "$refs"; } | "$hook" "$@"` : 'exec "$hook" "$@"',
-  ];
-  return ["#!/bin/sh", SIGNATURE, ...lines, ...(relayFolder ? relay : []), ""].join("\n");
-}
+/** Matches every repository, and gets a section of its own at the end of the file, where it has the last word. */
+const INCLUDE_KEY = "includeIf.gitdir:**.path";
 
 export interface GitHooksPlan {
-  edits: FileEdit[];
-  /** The key that should include the relays' configuration, if any, and the ones that do now. */
-  includeKey: string | undefined;
-  presentKeys: string[];
+  changes: FileChange[];
+  /**
+   * What Git's configuration should include, and what of Hedgerow's it does. The path is absolute so that a moved
+   * repository loses the relays whole, and never points Git at a hooks folder that is gone.
+   */
+  includes: { wanted: string[]; present: string[] };
+}
+
+function checkedHookFiles({ here }: Repo): string[] {
+  return [path.join(here.commonDir, "hooks"), statePath(here.commonDir, "hooks")].flatMap((folder) =>
+    CHECKED_HOOKS.map((name) => path.join(folder, name)),
+  );
+}
+
+/** The files in which Hedgerow's checks are installed. */
+export function installedGitHooks(repo: Repo): string[] {
+  return checkedHookFiles(repo).filter((file) => hasOwnLines(readText(file)));
 }
 
 /** With no `launcher`, plans their removal. */
 export async function planGitHooks(repo: Repo, launcher: readonly string[] | undefined): Promise<GitHooksPlan> {
   const { commonDir } = repo.here;
-  const relayFolder = statePath(commonDir, "hooks");
+  const [gitFolder, relayFolder] = [path.join(commonDir, "hooks"), statePath(commonDir, "hooks")];
   const values = (...query: string[]): Promise<string[]> =>
-    gitLines(inRepository(repo), ["config", "--get-all", ...query], { expect: [0, 1] });
-  const hasOwnPath = (await values("core.hooksPath")).some((folder) => !/\/hedgerow\/hooks$/.test(folder));
-  const direct = CHECKED_HOOKS.map((name) => ({ name, file: path.join(commonDir, "hooks", name) }));
-  const isOurs = (file: string): boolean => readSettingsText(file)?.includes(SIGNATURE) ?? false;
-  const relaying = hasOwnPath || direct.some(({ file }) => entryAt(file) && !isOurs(file));
+    gitLines(inRepository(repo), ["config", "--type=path", "--get-all", ...query], { expect: [0, 1] });
+  const usersFolder = (await values("core.hooksPath")).findLast((folder) => !folder.endsWith("/hedgerow/hooks"));
+  const isForeign = (file: string): boolean => entryAt(file) !== undefined && !hasOwnLines(readText(file));
+  // A linked hooks folder is usually a tracked one.
+  const isRelaying =
+    usersFolder !== undefined ||
+    entryAt(gitFolder)?.isSymbolicLink() ||
+    CHECKED_HOOKS.some((name) => isForeign(path.join(gitFolder, name)));
+  const [direct, relayed] = isRelaying ? [undefined, launcher] : [launcher, undefined];
 
-  const edit = (file: string, after: string | false | undefined, mode = 0o755): FileEdit => ({
-    file,
-    before: readSettingsText(file),
-    after: after || undefined,
-    mode,
-  });
-  const edits = [
-    ...direct
-      .filter(({ file }) => !entryAt(file) || isOurs(file))
-      .map(({ name, file }) => edit(file, launcher && !relaying && script(name, launcher))),
-    ...RELAYED_HOOKS.map((name) =>
-      edit(path.join(relayFolder, name), launcher && relaying && script(name, launcher, relayFolder)),
+  const script = (file: string, lines: string[] | undefined): FileChange[] => {
+    if (!isForeign(file)) return [{ file, rewrite: (text) => withOwnLines(text, lines ?? []), mode: 0o755 }];
+    if (lines) throw badSettings(file, `is another program's hook. Move it to ${usersFolder ?? gitFolder}`);
+    return [];
+  };
+  const needsRelay = (name: string): boolean =>
+    RELAYED_HOOKS.includes(name) || entryAt(path.resolve(commonDir, usersFolder ?? gitFolder, name)) !== undefined;
+  const included = statePath(commonDir, "hooks.gitconfig");
+  const configuration = `[core]\n\thooksPath = "${relayFolder.replace(/["\\]/g, "\\$&")}"\n`;
+  const scripts = [
+    ...[...RELAYED_HOOKS, ...REPLACING_HOOKS].flatMap((name) =>
+      script(
+        path.join(relayFolder, name),
+        relayed && needsRelay(name) ? relayLines(name, relayed, relayFolder) : undefined,
+      ),
     ),
-    edit(
-      path.join(commonDir, INCLUDED_FILE),
-      launcher && relaying && `[core]\n\thooksPath = "${relayFolder.replace(/["\\]/g, "\\$&")}"\n`,
-      0o644,
-    ),
+    ...CHECKED_HOOKS.flatMap((name) => script(path.join(gitFolder, name), direct && directLines(name, direct))),
   ];
-  const presentKeys: string[] = [];
-  for (const key of Object.values(INCLUDE_KEYS))
-    if ((await values("--local", key)).includes(INCLUDED_FILE)) presentKeys.push(key);
+  const pointer = { file: included, rewrite: () => (relayed ? configuration : "") };
   return {
-    edits,
-    presentKeys,
-    includeKey: launcher && relaying ? INCLUDE_KEYS[hasOwnPath ? "inLinkedWorktrees" : "everywhere"] : undefined,
+    // Git is pointed at the relays only while all of them are there.
+    changes: relayed ? [...scripts, pointer] : [pointer, ...scripts],
+    includes: {
+      wanted: relayed ? [included] : [],
+      present: (await values("--local", INCLUDE_KEY)).filter((file) => file.endsWith("/hedgerow/hooks.gitconfig")),
+    },
   };
 }
 
-export function changesGitConfig({ includeKey, presentKeys }: GitHooksPlan): boolean {
-  return presentKeys.join() !== (includeKey ?? "");
+export function changesGitConfig({ includes }: GitHooksPlan): boolean {
+  return includes.present.join() !== includes.wanted.join();
 }
 
-export function applyIncludeKey(repo: Repo, { includeKey, presentKeys }: GitHooksPlan): Promise<void> {
+export async function applyIncludes(repo: Repo, plan: GitHooksPlan): Promise<void> {
   const configure = (...args: string[]): Promise<unknown> => git(inRepository(repo), ["config", "--local", ...args]);
-  return withSharedLock(repo, "git-config", async () => {
-    for (const key of presentKeys.filter((present) => present !== includeKey))
-      await configure("--fixed-value", "--unset-all", key, INCLUDED_FILE);
-    if (includeKey && !presentKeys.includes(includeKey)) await configure("--add", includeKey, INCLUDED_FILE);
-    removeIfEmpty(statePath(repo.here.commonDir, "hooks"));
+  removeIfEmpty(statePath(repo.here.commonDir, "hooks"));
+  if (!changesGitConfig(plan)) return;
+  await withSharedLock(repo, "git-config", async () => {
+    for (const file of new Set(plan.includes.present))
+      await configure("--fixed-value", "--unset-all", INCLUDE_KEY, file);
+    for (const file of plan.includes.wanted) await configure("--add", INCLUDE_KEY, file);
   });
-}
-
-export function hasGitHooks({ edits }: GitHooksPlan): boolean {
-  return edits.some(({ before }) => before?.includes(SIGNATURE));
 }

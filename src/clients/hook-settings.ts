@@ -1,13 +1,13 @@
 import { shellLine } from "../host/programs.ts";
-import type { ClientName } from "./events.ts";
+import type { Client } from "./client.ts";
+import { badSettings } from "./file-change.ts";
 import {
-  badSettings,
-  type FileEdit,
   isObject,
   type Json,
   parseSettings,
-  readSettingsText,
+  type Settings,
   valueAt,
+  withoutValue,
   withValue,
 } from "./settings-file.ts";
 
@@ -34,19 +34,13 @@ export function isOwnCommand(command: unknown): command is string {
   return typeof command === "string" && /hedgerow(\.cjs)?'? hook (claude|codex)$/.test(command);
 }
 
-function groupOf({ matcher, seconds, blockOnFailure }: HookSpec, command: string): Json {
-  return {
-    ...(matcher && { matcher }),
-    hooks: [{ type: "command", command, timeout: seconds, ...(blockOnFailure && { onFailure: "block" }) }],
-  };
-}
-
-function handlersOf(group: unknown): unknown[] {
-  return isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
-}
-
-function isOwnHandler(handler: unknown): handler is Json & { command: string } {
-  return isObject(handler) && isOwnCommand(handler.command);
+/** One of Hedgerow's handlers in a settings file. */
+export interface InstalledHook {
+  handler: Json & { command: string };
+  matcher: unknown;
+  /** The keys of its group, if it has that to itself, or else its own. */
+  keys: (string | number)[];
+  isAlone: boolean;
 }
 
 function groupsAt(file: string, json: Json, event: string): unknown[] {
@@ -55,35 +49,48 @@ function groupsAt(file: string, json: Json, event: string): unknown[] {
   throw badSettings(file, `has something other than a list at "hooks.${event}"`);
 }
 
-/** Adds or updates the hooks, or with no `launcher` removes them. An entry keeps its place, since Codex approves hooks by position. */
-export function editHooks(
-  file: string,
-  client: ClientName,
-  specs: readonly HookSpec[],
-  launcher: readonly string[] | undefined,
-): FileEdit {
-  const before = readSettingsText(file);
-  let after = before;
-  for (const spec of specs) {
-    const groups = groupsAt(file, parseSettings(file, after), spec.event);
-    const own = launcher ? [groupOf(spec, shellLine([...launcher, "hook", client]))] : [];
-    const edited = groups.flatMap((group) => {
-      const others = handlersOf(group).filter((handler) => !isOwnHandler(handler));
-      if (others.length === handlersOf(group).length) return [group];
-      return others.length > 0 ? [{ ...(group as Json), hooks: others }] : own.splice(0);
+export function installedHooks(file: string, json: Json, event: string): InstalledHook[] {
+  return groupsAt(file, json, event).flatMap((group, groupIndex) => {
+    if (!isObject(group) || !Array.isArray(group.hooks)) return [];
+    const isAlone = group.hooks.length === 1;
+    return group.hooks.flatMap((handler, index) => {
+      const keys = ["hooks", event, groupIndex, ...(isAlone ? [] : ["hooks", index])];
+      return isOwnCommand(handler?.command) ? [{ handler, matcher: group.matcher, keys, isAlone }] : [];
     });
-    const wanted = [...edited, ...own];
-    if (wanted.length + groups.length > 0)
-      after = withValue(file, after, ["hooks", spec.event], wanted.length > 0 ? wanted : undefined);
-  }
-  return { file, before, after };
+  });
 }
 
-/** Hedgerow's handlers in a settings file, by event. */
-export function installedHooks(
-  file: string,
-  specs: readonly HookSpec[],
-): Map<HookSpec, (Json & { command: string }) | undefined> {
-  const json = parseSettings(file, readSettingsText(file));
-  return new Map(specs.map((spec) => [spec, groupsAt(file, json, spec.event).flatMap(handlersOf).find(isOwnHandler)]));
+/** An entry keeps its place where it can, since Codex approves hooks by position. */
+function editEvent(settings: Settings, text: string, spec: HookSpec, command: string | undefined): string {
+  const { file } = settings;
+  const { event, matcher, seconds, blockOnFailure } = spec;
+  const json = parseSettings(file, text);
+  const installed = installedHooks(file, json, event);
+  const kept = command ? installed.find((hook) => hook.isAlone || hook.matcher === matcher) : undefined;
+  const surplus = installed.findLast((hook) => hook !== kept);
+  if (surplus) return editEvent(settings, withoutValue(settings, text, surplus.keys), spec, command);
+  if (!command) return text;
+  const handler = { type: "command", command, timeout: seconds, ...(blockOnFailure && { onFailure: "block" }) };
+  const group = { ...(matcher && { matcher }), hooks: [handler] };
+  return kept
+    ? withValue(settings, text, kept.keys, kept.isAlone ? group : handler)
+    : withValue(settings, text, ["hooks", event, groupsAt(file, json, event).length], group);
+}
+
+const BOM = "\uFEFF";
+
+/** Adds or updates a client's hooks, or with no `launcher` removes them. */
+export function editHooks(
+  settings: Settings,
+  text: string,
+  client: Client,
+  launcher: readonly string[] | undefined,
+): string {
+  const { file, quirks } = settings;
+  const command = launcher && shellLine([...launcher, "hook", client.name]);
+  const edited = client.hooks.reduce((sofar, spec) => editEvent(settings, sofar, spec, command), text);
+  if (!launcher) return quirks.take(file, "bom") && !edited.startsWith(BOM) ? BOM + edited : edited;
+  if (client.readsBom || !edited.startsWith(BOM)) return edited;
+  quirks.note(file, "bom");
+  return edited.slice(BOM.length);
 }

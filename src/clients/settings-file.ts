@@ -1,39 +1,26 @@
-import fs from "node:fs";
-import path from "node:path";
-import { applyEdits, modify } from "jsonc-parser";
-import { Refusal } from "../contract/refusal.ts";
-import { ifPresent, realPath, remove } from "../host/files.ts";
-
-/** A file as it is and as it should be. Undefined means absent. */
-export interface FileEdit {
-  file: string;
-  before: string | undefined;
-  after: string | undefined;
-  /** For a new file. */
-  mode?: number;
-}
+import { isDeepStrictEqual } from "node:util";
+import { badSettings, readSettingsText } from "./file-change.ts";
+import { appendMember, type Keys, nodeAt, removeMember, replaceNode } from "./json-splice.ts";
+import type { Quirks } from "./quirks.ts";
+import { lineEndOf } from "./text-lines.ts";
 
 export type Json = Record<string, unknown>;
+
+/** A settings file that is being edited. */
+export interface Settings {
+  file: string;
+  quirks: Quirks;
+}
 
 export function isObject(value: unknown): value is Json {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function readSettingsText(file: string): string | undefined {
-  return ifPresent(() => fs.readFileSync(file, "utf8"));
-}
-
-export function badSettings(file: string, problem: string): Refusal {
-  return new Refusal("INVALID_CONFIG", `${file} ${problem}. No file was changed`, {
-    details: { file },
-    next: [{ id: "preview-init", why: "Correct the file, then see what init would do", argv: ["init", "--dry-run"] }],
-  });
-}
-
-export function parseSettings(file: string, text: string | undefined): Json {
+/** Comments are refused, because both clients ignore a file that has one. */
+export function parseSettings(file: string, text = readSettingsText(file)): Json {
   let json: unknown;
   try {
-    json = JSON.parse(text?.trim() || "{}");
+    json = JSON.parse(text?.replace(/^\uFEFF/, " ").replace(/^\s*$/, "{}") ?? "{}");
   } catch (error) {
     throw badSettings(file, `is not valid JSON (${(error as Error).message})`);
   }
@@ -41,46 +28,42 @@ export function parseSettings(file: string, text: string | undefined): Json {
   throw badSettings(file, "does not hold a JSON object");
 }
 
-export function valueAt(file: string, json: Json, keys: readonly string[]): unknown {
+export function valueAt(file: string, json: Json, keys: Keys): unknown {
   return keys.reduce<unknown>((value, key, depth) => {
-    if (value === undefined || isObject(value)) return value?.[key];
-    throw badSettings(file, `has something other than an object at "${keys.slice(0, depth).join(".")}"`);
+    const isList = typeof key === "number";
+    if (value === undefined || (isList ? Array.isArray(value) : isObject(value))) return (value as Json)?.[key];
+    const where = keys.slice(0, depth).join(".");
+    throw badSettings(file, `has something other than ${isList ? "a list" : "an object"} at "${where}"`);
   }, json);
 }
 
-/** Sets one value and leaves every other byte alone. Removing the last entry of an object removes that too, and at last the file. */
-export function withValue(
-  file: string,
-  text: string | undefined,
-  keys: readonly string[],
-  value: unknown,
-): string | undefined {
-  const json = parseSettings(file, text);
-  if (JSON.stringify(valueAt(file, json, keys)) === JSON.stringify(value)) return text;
-  const parentKeys = keys.slice(0, -1);
-  if (value === undefined && Object.keys(valueAt(file, json, parentKeys) as Json).length === 1) {
-    return parentKeys.length === 0 ? undefined : withValue(file, text, parentKeys, undefined);
-  }
-  const [, bom = "", body = ""] = (text?.trim() ? text : "{}\n").match(/^(\uFEFF?)(.*)$/s) ?? [];
-  const indent = body.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
-  const formattingOptions = {
-    insertSpaces: !indent.includes("\t"),
-    tabSize: indent.length,
-    eol: body.includes("\r\n") ? "\r\n" : "\n",
-  };
-  return bom + applyEdits(body, modify(body, [...keys], value, { formattingOptions }));
+function emptyAt(keys: Keys): string {
+  return `empty at /${keys.join("/")}`;
 }
 
-/** Replaces the file in one step, through any link, and keeps its mode. */
-export function applyEdit({ file, after, mode }: FileEdit): void {
-  const real = realPath(file);
-  if (after === undefined && real === file) {
-    remove(file);
-    return;
-  }
-  const draft = `${real}.hedgerow-draft`;
-  fs.mkdirSync(path.dirname(real), { recursive: true });
-  fs.writeFileSync(draft, after ?? (file.endsWith(".json") ? "{}\n" : ""), { flush: true, mode: 0o600 });
-  fs.chmodSync(draft, fs.statSync(real, { throwIfNoEntry: false })?.mode ?? mode ?? 0o644);
-  fs.renameSync(draft, real);
+/** Sets one value, making the objects and lists that lead to it, and leaves every other byte alone. */
+export function withValue(settings: Settings, text: string, keys: Keys, value: unknown): string {
+  const { file, quirks } = settings;
+  if (isDeepStrictEqual(valueAt(file, parseSettings(file, text), keys), value)) return text;
+  const isBlank = text.trim() === "";
+  const source = isBlank ? `${text}{}${lineEndOf(text)}` : text;
+  const node = nodeAt(source, keys);
+  if (node) return replaceNode(source, node, value);
+  const [parentKeys, key = ""] = [keys.slice(0, -1), keys.at(-1)];
+  const parent = nodeAt(source, parentKeys);
+  if (!parent) return withValue(settings, text, parentKeys, typeof key === "number" ? [value] : { [key]: value });
+  if (!isBlank && parent.children?.length === 0) quirks.note(file, emptyAt(parentKeys));
+  return appendMember(source, parent, key, value);
+}
+
+/** Removes one value, and each object or list that was only there to hold it. */
+export function withoutValue(settings: Settings, text: string, keys: Keys): string {
+  if (keys.length === 0) return text.replace(/\{\s*\}(\r?\n)?/, "");
+  const parentKeys = keys.slice(0, -1);
+  const parent = nodeAt(text, parentKeys);
+  const edited = parent ? removeMember(text, parent, keys.at(-1)) : text;
+  const isLeftEmpty = edited !== text && parent?.children?.length === 1;
+  return isLeftEmpty && !settings.quirks.take(settings.file, emptyAt(parentKeys))
+    ? withoutValue(settings, edited, parentKeys)
+    : edited;
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Context } from "../contract/context.ts";
-import { ifPresent } from "./files.ts";
+import { Refusal } from "../contract/refusal.ts";
 import { childProcess } from "./processes.ts";
 
 export function findProgram({ env, cwd }: Context, name: string): string | undefined {
@@ -14,8 +14,12 @@ export function findProgram({ env, cwd }: Context, name: string): string | undef
         .filter(Boolean)
         .map((folder) => path.resolve(cwd, folder, name));
   return candidates.find((file) => {
-    const found = ifPresent(() => fs.statSync(file));
-    return found?.isFile() && (found.mode & 0o111) !== 0;
+    try {
+      fs.accessSync(file, fs.constants.X_OK);
+      return fs.statSync(file).isFile();
+    } catch {
+      return false;
+    }
   });
 }
 
@@ -34,12 +38,23 @@ export async function runAttached(
   [program = "", ...args]: readonly string[],
   started: (pid: number) => Promise<void>,
 ): Promise<{ exit_code: number; signal: string | null }> {
+  ctx.signal.throwIfAborted();
   const child = childProcess().spawn(program, args, {
     cwd: ctx.cwd,
     env: { ...ctx.env, PWD: ctx.cwd },
     stdio: "inherit",
   });
-  const ended = new Promise((resolve, reject) => child.on("exit", resolve).on("error", reject));
+  const ended = new Promise((resolve, reject) =>
+    child
+      .on("exit", resolve)
+      .on("error", ({ message }) =>
+        reject(
+          new Refusal("AGENT_NOT_FOUND", `${program}, or the interpreter that it names, cannot be run (${message})`, {
+            details: { program },
+          }),
+        ),
+      ),
+  );
   const relay = (signal: NodeJS.Signals): boolean => signal !== "SIGINT" && signal !== "SIGQUIT" && child.kill(signal);
   for (const signal of [...FROM_TERMINAL, ...PASSED_ON]) process.on(signal, relay);
   try {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Connection, connect } from "../../clients/connect.ts";
+import { Connection, planConnection } from "../../clients/connect.ts";
 import { CLIENT_NAMES } from "../../clients/events.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { flag, optional } from "../../contract/fields.ts";
@@ -26,13 +26,13 @@ export const command = defineCommand({
   codes: [],
   run: (ctx, input) =>
     withRepo(ctx, async (repo, opened) => {
-      const connection = await connect(repo, (await findRepository(repo)).repository, input);
+      const { connection, apply } = await planConnection(repo, (await findRepository(repo)).repository, input);
       // The hooks take a store as the sign that Hedgerow is in use.
-      if (!connection.dry_run && !connection.removed) await withStoreMade(repo, opened, async () => {});
+      if (!connection.dry_run) await (connection.removed ? apply(repo) : withStoreMade(repo, opened, apply));
       return connection;
     }),
   view: ({ agents, git_hooks, removed, dry_run, changes, approvals }) => {
-    const what = [...agents, ...(git_hooks ? ["Git"] : [])].join(" and ");
+    const what = new Intl.ListFormat("en-GB").format([...agents, ...(git_hooks ? ["Git"] : [])]);
     const relays = changes.filter(({ file }) => /hedgerow\/hooks\//.test(file));
     const shown = [
       ...changes.filter((change) => !relays.includes(change)),

@@ -1,0 +1,59 @@
+// Usage: scripted-model.cjs <folder> <program> [args…]
+// Plays the model on loopback for as long as the program runs. Each request that offers tools gets the next call in
+// <folder>/calls.json, and after the last a word of text. Requests are appended to <folder>/requests.jsonl.
+const { spawn } = require("node:child_process");
+const fs = require("node:fs");
+const http = require("node:http");
+const { json } = require("node:stream/consumers");
+
+const [folder, program, ...args] = process.argv.slice(2);
+const calls = JSON.parse(fs.readFileSync(`${folder}/calls.json`, "utf8"));
+const usage = { input_tokens: 1, output_tokens: 1 };
+let turn = 0;
+
+function anthropicEvents({ model }, call, id) {
+  return [
+    { type: "message_start", message: { id, type: "message", role: "assistant", model, content: [], usage } },
+    {
+      type: "content_block_start",
+      index: 0,
+      content_block: call ? { type: "tool_use", id, name: call.name, input: {} } : { type: "text", text: "" },
+    },
+    {
+      type: "content_block_delta",
+      index: 0,
+      delta: call
+        ? { type: "input_json_delta", partial_json: JSON.stringify(call.input) }
+        : { type: "text_delta", text: "Done." },
+    },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+function openaiEvents(_request, call, id) {
+  const text = { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] };
+  return [
+    { type: "response.output_item.done", item: call ? { ...call, call_id: id } : text },
+    { type: "response.completed", response: { id, usage: { ...usage, total_tokens: 2 } } },
+  ];
+}
+
+const PROTOCOLS = { "/v1/messages": anthropicEvents, "/v1/responses": openaiEvents };
+
+const server = http.createServer(async (request, response) => {
+  const events = PROTOCOLS[request.url.split("?")[0]];
+  if (!events) return response.writeHead(404).end();
+  const body = await json(request);
+  const isTurn = body.tools?.length > 0;
+  if (isTurn) fs.appendFileSync(`${folder}/requests.jsonl`, `${JSON.stringify(body)}\n`);
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  for (const event of events(body, isTurn ? calls[turn++] : undefined, `call_${turn}`))
+    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  response.end();
+});
+
+server.listen(8080, "127.0.0.1", () =>
+  spawn(program, args, { stdio: "inherit" }).on("exit", (status) => process.exit(status ?? 1)),
+);

@@ -2,6 +2,7 @@
 
 import os from "node:os";
 import { amongClaims } from "./bench/claims.ts";
+import { interfaces } from "./bench/interfaces.ts";
 import { fiftySessions, mergeQueue, waking } from "./bench/landing.ts";
 import { largeRepository } from "./bench/large-repository.ts";
 import { lifecycle } from "./bench/lifecycle.ts";
@@ -16,6 +17,7 @@ const SCENARIOS: Scenario[] = [
   fiftySessions,
   waking,
   mergeQueue,
+  interfaces,
 ];
 
 const wanted = process.argv.slice(2);

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Plugin } from "rolldown";
 
 /** Bundling copies libraries into the package, and their licences ask that their notices come along. */
-export const licenceNotices: Plugin = {
+export const licenceNotices = (fileName: string): Plugin => ({
   name: "licence-notices",
   generateBundle(_options, bundle) {
     const folders = Object.values(bundle)
@@ -13,9 +13,9 @@ export const licenceNotices: Plugin = {
       .sort()
       .map(noticeOf)
       .join(`\n${"-".repeat(80)}\n\n`);
-    this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
+    this.emitFile({ type: "asset", fileName, source });
   },
-};
+});
 
 function noticeOf(folder: string): string {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));

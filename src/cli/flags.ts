@@ -3,6 +3,7 @@ import type { Command } from "../contract/command.ts";
 import { describeFields, type FieldInfo } from "../contract/input.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { didYouMean } from "../contract/wording.ts";
+import { HELP_FLAGS } from "./invocation.ts";
 
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 type OptionToken = Extract<Token, { kind: "option" }>;
@@ -11,25 +12,42 @@ type Input = Record<string, unknown>;
 /** `splitInvocation` has read these already. */
 const GLOBAL_FLAGS = ["--json", "-C"];
 
-/** Turns a command's own arguments into its input. The command's schema judges the values. */
-export function readFlags(command: Command, args: string[]): Input {
-  const fields = describeFields(command.input);
-  const byFlag = new Map(
+function fieldsByFlag(fields: FieldInfo[]): Map<string, FieldInfo> {
+  return new Map(
     fields.flatMap((info) => [info.flag, info.alias].flatMap((name) => (name ? [[name, info] as const] : []))),
   );
-  const followers = fields.flatMap(({ pair }) => pair?.[1] ?? []);
-  const longFlags = [...byFlag.keys(), ...followers].map((name) => `--${name}`);
-  const shortFlags = fields.flatMap(({ short }) => (short ? `-${short}` : []));
-  const known = [...longFlags, ...shortFlags, ...GLOBAL_FLAGS];
+}
+
+function tokenize(fields: FieldInfo[], args: string[]): Token[] {
   const options = Object.fromEntries([
-    ...followers.map((name) => [name, { type: "string" }]),
-    ...[...byFlag].map(([name, { type, short }]) => [
+    ...fields.flatMap(({ pair }) => (pair ? [[pair[1], { type: "string" }]] : [])),
+    ...[...fieldsByFlag(fields)].map(([name, { type, short }]) => [
       name,
       { type: type === "boolean" ? "boolean" : "string", ...(short && { short }) },
     ]),
   ]);
-  const tokens = parseArgs({ args, options, strict: false, tokens: true })
-    .tokens.filter((token) => token.kind !== "option" || !GLOBAL_FLAGS.includes(args[token.index] ?? ""))
+  return parseArgs({ args, options, strict: false, tokens: true }).tokens;
+}
+
+/** False for the `-h` of `commit -m -h`, which is the message. */
+export function asksForHelp(command: Command, args: string[]): boolean {
+  const isHelp = (arg = ""): boolean => HELP_FLAGS.includes(arg);
+  return (
+    args.some(isHelp) &&
+    tokenize(describeFields(command.input), args).some(({ kind, index }) => kind === "option" && isHelp(args[index]))
+  );
+}
+
+/** Turns a command's own arguments into its input. The command's schema judges the values. */
+export function readFlags(command: Command, args: string[]): Input {
+  const fields = describeFields(command.input);
+  const byFlag = fieldsByFlag(fields);
+  const followers = fields.flatMap(({ pair }) => pair?.[1] ?? []);
+  const longFlags = [...byFlag.keys(), ...followers].map((name) => `--${name}`);
+  const shortFlags = fields.flatMap(({ short }) => (short ? `-${short}` : []));
+  const known = [...longFlags, ...shortFlags, ...GLOBAL_FLAGS];
+  const tokens = tokenize(fields, args)
+    .filter((token) => token.kind !== "option" || !GLOBAL_FLAGS.includes(args[token.index] ?? ""))
     .reverse();
 
   const input: Input = {};

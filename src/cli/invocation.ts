@@ -15,6 +15,8 @@ export interface Invocation {
   version: boolean;
 }
 
+export const HELP_FLAGS = ["--help", "-h"];
+
 export function isGroup(word: string): boolean {
   return [...spellings().keys()].some((spelling) => spelling.startsWith(`${word} `));
 }
@@ -42,7 +44,9 @@ export function splitInvocation(argv: readonly string[], cwd: string): Invocatio
     // They stay in a command's arguments, where they show that the option before them has no value.
     if (call.name && (arg === "--json" || arg === "-C")) call.args.push(arg);
     if (arg === "--json") continue;
-    if (arg === "--help" || arg === "-h" || (arg === "help" && first === undefined)) call.help = true;
+    // After a command's name it may be an option's value, which only the command's flags can tell.
+    if (HELP_FLAGS.includes(arg) && call.name) call.args.push(arg);
+    else if (HELP_FLAGS.includes(arg) || (arg === "help" && first === undefined)) call.help = true;
     else if ((arg === "--version" || arg === "-V") && first === undefined) call.version = true;
     else if (arg === "-C") call.cwd = path.resolve(call.cwd, rest.pop() ?? missingFolder());
     else if (arg === "--session" && !call.name) call.args.push(arg, ...rest.splice(-1));

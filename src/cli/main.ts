@@ -7,7 +7,7 @@ import { at, type Context } from "../contract/context.ts";
 import { CONTRACT_ID } from "../contract/envelope.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import { line } from "../contract/view.ts";
-import { readFlags } from "./flags.ts";
+import { asksForHelp, readFlags } from "./flags.ts";
 import { type Invocation, isGroup, splitInvocation, unknownCommand, wantsJson } from "./invocation.ts";
 import { jsonOutput, type Output, textOutput } from "./output.ts";
 import { processContext } from "./process-context.ts";
@@ -29,7 +29,7 @@ async function main(argv: string[]): Promise<number> {
     name = call.name;
     if (call.cwd !== ctx.cwd) folder = call.cwd;
     command = name && (await loadCommand(name));
-    if (name && command && !call.help && !call.version)
+    if (name && command && !call.help && !call.version && !asksForHelp(command, call.args))
       return await run(at(ctx, call.cwd), name, command, call, output);
     await describe(call, output);
     return EXIT.done;

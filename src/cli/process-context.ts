@@ -1,41 +1,17 @@
 import path from "node:path";
+import { contextFor, serveMcp } from "../api/context.ts";
 import type { Context } from "../contract/context.ts";
-import { childProcess } from "../host/processes.ts";
 
 /** The context of this process. The first Ctrl-C lets the command undo its work; a second one ends it at once. */
-export function processContext(progress: Context["progress"]): Context {
+export function processContext(onProgress: Context["progress"]): Context {
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
-  const env = { ...process.env };
-  const script = path.join(import.meta.dirname, "hedgerow.cjs");
   return {
-    cwd: currentFolder(),
-    env,
-    signal: interrupt.signal,
-    actor: `${env.USER ?? env.USERNAME ?? "pid"}:${process.pid}`,
-    launcher: [process.execPath, script],
-    now: () => new Date(),
-    progress,
-    detach(cwd, argv) {
-      childProcess()
-        .spawn(process.execPath, [script, ...argv], {
-          cwd,
-          env,
-          detached: true,
-          stdio: "ignore",
-          windowsHide: true,
-        })
-        .on("error", () => {})
-        .unref();
+    ...contextFor({ signal: interrupt.signal, onProgress }),
+    serveMcp(ctx, tools) {
+      // A server that stayed in a worktree would keep others from closing that session.
+      process.chdir(path.parse(ctx.cwd).root);
+      return serveMcp(ctx, tools);
     },
   };
-}
-
-/** A shell can be left in a folder that no longer exists, and `-C` must still work from there. */
-function currentFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return process.env.PWD ?? "/";
-  }
 }

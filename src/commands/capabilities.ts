@@ -18,31 +18,36 @@ import { CommandDescription, describeCommand, jsonSchemaOf } from "./shared/desc
 
 const Table = v.record(v.string(), v.unknown());
 
+const Capabilities = v.object({
+  contract_id: v.string(),
+  package_version: v.string(),
+  commands: v.array(CommandDescription),
+  codes: v.array(v.object({ code: v.string(), exit: v.number(), meaning: v.string() })),
+  claim_rules_version: v.number(),
+  claim_modes: Strings,
+  claim_matrix: v.array(v.object({ held: Mode, asked: Mode, compatible: v.boolean() })),
+  operation_policy: v.array(v.object({ operation: v.string(), required_access: Mode })),
+  lifecycles: Table,
+  sandbox: Table,
+  limits: v.record(v.string(), v.number()),
+  config_schema: Table,
+});
+type Capabilities = v.InferOutput<typeof Capabilities>;
+
 /** Names with dashes or capitals are values, so that every key stays snake_case. */
 function rowsOf(key: string, table: Record<string, object>): object[] {
   return Object.entries(table).map(([name, row]) => ({ [key]: name, ...row }));
 }
 
 /** The catalog lists this command, so it hands in its own contents instead of being imported. */
-export const capabilitiesCommand = (listCommands: () => Promise<ListedCommand[]>): Command =>
+export const capabilitiesCommand = (
+  listCommands: () => Promise<ListedCommand[]>,
+): Command<Record<never, never>, Capabilities> =>
   defineCommand({
     summary: "Describe every command, code, rule and limit, for programs",
     effect: "read",
     input: {},
-    result: v.object({
-      contract_id: v.string(),
-      package_version: v.string(),
-      commands: v.array(CommandDescription),
-      codes: v.array(v.object({ code: v.string(), exit: v.number(), meaning: v.string() })),
-      claim_rules_version: v.number(),
-      claim_modes: Strings,
-      claim_matrix: v.array(v.object({ held: Mode, asked: Mode, compatible: v.boolean() })),
-      operation_policy: v.array(v.object({ operation: v.string(), required_access: Mode })),
-      lifecycles: Table,
-      sandbox: Table,
-      limits: v.record(v.string(), v.number()),
-      config_schema: Table,
-    }),
+    result: Capabilities,
     codes: [],
     run: async () => ({
       contract_id: CONTRACT_ID,

@@ -1,4 +1,5 @@
 import type { Command, ListedCommand } from "../contract/command.ts";
+import type { capabilitiesCommand } from "./capabilities.ts";
 
 export type Section = "Agents" | "Sessions" | "Claims" | "Changes" | "Landing" | "Upkeep" | "Discovery";
 
@@ -7,23 +8,26 @@ export interface CatalogEntry {
   aliases?: readonly string[];
   /** Listed by plain `hedgerow --help`. */
   everyday?: boolean;
+  /** Whether it is in the MCP server's default set, or no tool at all. The others come with `--tools all`. */
+  tool?: "worker" | "never";
   load(): Promise<{ command: Command }>;
 }
 
 /** Every command, by name. One is loaded only when it runs. */
 export const CATALOG = {
-  init: { section: "Agents", everyday: true, load: () => import("./agents/init.ts") },
+  init: { section: "Agents", tool: "never", everyday: true, load: () => import("./agents/init.ts") },
   start: { section: "Agents", everyday: true, load: () => import("./agents/start.ts") },
-  cd: { section: "Agents", load: () => import("./agents/cd.ts") },
-  "shell-init": { section: "Agents", load: () => import("./agents/shell-init.ts") },
+  cd: { section: "Agents", tool: "never", load: () => import("./agents/cd.ts") },
+  "shell-init": { section: "Agents", tool: "never", load: () => import("./agents/shell-init.ts") },
+  mcp: { section: "Agents", load: () => import("./agents/mcp.ts") },
   hook: { section: "Agents", load: () => import("./agents/hook.ts") },
   "session run": { section: "Agents", aliases: ["session exec"], load: () => import("./sandbox/run.ts") },
   "session shell": { section: "Agents", load: () => import("./sandbox/shell.ts") },
   "session run-hook": { section: "Agents", load: () => import("./sandbox/run-hook.ts") },
   "git-hook": { section: "Agents", load: () => import("./agents/git-hook.ts") },
 
-  "session create": { section: "Sessions", everyday: true, load: () => import("./session/create.ts") },
-  status: { section: "Sessions", everyday: true, load: () => import("./status.ts") },
+  "session create": { section: "Sessions", tool: "worker", everyday: true, load: () => import("./session/create.ts") },
+  status: { section: "Sessions", tool: "worker", everyday: true, load: () => import("./status.ts") },
   "session setup": { section: "Sessions", load: () => import("./workspace/setup.ts") },
   "session env": { section: "Sessions", load: () => import("./workspace/env.ts") },
   "session id": { section: "Sessions", load: () => import("./session/id.ts") },
@@ -37,11 +41,17 @@ export const CATALOG = {
 
   "session claim": {
     section: "Claims",
+    tool: "worker",
     everyday: true,
     aliases: ["resource claim"],
     load: () => import("./claims/claim.ts"),
   },
-  "session claims": { section: "Claims", aliases: ["resource list"], load: () => import("./claims/list.ts") },
+  "session claims": {
+    section: "Claims",
+    tool: "worker",
+    aliases: ["resource list"],
+    load: () => import("./claims/list.ts"),
+  },
   "session transition": {
     section: "Claims",
     aliases: ["resource transition"],
@@ -49,20 +59,25 @@ export const CATALOG = {
   },
   "session mutate": { section: "Claims", aliases: ["resource mutate"], load: () => import("./claims/mutate.ts") },
   "session update": { section: "Claims", aliases: ["resource update"], load: () => import("./claims/update.ts") },
-  "session release": { section: "Claims", aliases: ["resource release"], load: () => import("./claims/release.ts") },
-  "session handoff": { section: "Claims", load: () => import("./claims/handoff.ts") },
-  reserve: { section: "Claims", load: () => import("./workspace/reserve.ts") },
+  "session release": {
+    section: "Claims",
+    tool: "worker",
+    aliases: ["resource release"],
+    load: () => import("./claims/release.ts"),
+  },
+  "session handoff": { section: "Claims", tool: "worker", load: () => import("./claims/handoff.ts") },
+  reserve: { section: "Claims", tool: "worker", load: () => import("./workspace/reserve.ts") },
   guard: { section: "Claims", load: () => import("./claims/guard.ts") },
-  authorize: { section: "Claims", load: () => import("./claims/authorize.ts") },
+  authorize: { section: "Claims", tool: "worker", load: () => import("./claims/authorize.ts") },
 
-  checkpoint: { section: "Changes", load: () => import("./changes/checkpoint.ts") },
+  checkpoint: { section: "Changes", tool: "worker", load: () => import("./changes/checkpoint.ts") },
   "evidence snapshot": { section: "Changes", load: () => import("./changes/snapshot.ts") },
-  diff: { section: "Changes", load: () => import("./changes/diff.ts") },
-  commit: { section: "Changes", everyday: true, load: () => import("./changes/commit.ts") },
+  diff: { section: "Changes", tool: "worker", load: () => import("./changes/diff.ts") },
+  commit: { section: "Changes", tool: "worker", everyday: true, load: () => import("./changes/commit.ts") },
   push: { section: "Changes", load: () => import("./changes/push.ts") },
 
-  land: { section: "Landing", everyday: true, load: () => import("./landing/land.ts") },
-  "session sync": { section: "Landing", everyday: true, load: () => import("./landing/sync.ts") },
+  land: { section: "Landing", tool: "worker", everyday: true, load: () => import("./landing/land.ts") },
+  "session sync": { section: "Landing", tool: "worker", everyday: true, load: () => import("./landing/sync.ts") },
   forecast: { section: "Landing", load: () => import("./landing/forecast.ts") },
   queue: { section: "Landing", load: () => import("./landing/queue.ts") },
 
@@ -77,11 +92,11 @@ export const CATALOG = {
 
   capabilities: {
     section: "Discovery",
-    load: async (): Promise<{ command: Command }> => ({
+    load: async (): Promise<{ command: ReturnType<typeof capabilitiesCommand> }> => ({
       command: (await import("./capabilities.ts")).capabilitiesCommand(listCommands),
     }),
   },
-  completion: { section: "Discovery", load: () => import("./completion.ts") },
+  completion: { section: "Discovery", tool: "never", load: () => import("./completion.ts") },
 } satisfies Record<string, CatalogEntry>;
 
 export type CommandName = keyof typeof CATALOG;

@@ -12,6 +12,7 @@ export async function execute(ctx: Context, command: Command, input: unknown): P
 
 export async function executeHere(ctx: Context, command: Command, input: unknown): Promise<object> {
   try {
+    ctx.signal.throwIfAborted();
     return await command.run(ctx, parseInput(command, input));
   } catch (error) {
     const refusal = asRefusal(error);

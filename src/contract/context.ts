@@ -1,5 +1,8 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+export const TOOL_SETS = ["worker", "all"] as const;
+export type ToolSet = (typeof TOOL_SETS)[number];
+
 /** All that the core knows of its caller. It prints nothing and reads no globals. */
 export interface Context {
   readonly cwd: string;
@@ -15,6 +18,8 @@ export interface Context {
   progress(message: string): void;
   /** Starts a Hedgerow command that outlives this one. */
   detach(cwd: string, argv: string[]): void;
+  /** Serves MCP until standard input ends. Only a caller that has standard streams to lend gives it. */
+  serveMcp?(ctx: Context, tools: ToolSet): Promise<void>;
 }
 
 export function at<C extends Context>(ctx: C, cwd: string): C {

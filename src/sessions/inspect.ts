@@ -31,11 +31,28 @@ export interface ProofInput {
   fetch_branch?: string;
 }
 
+/** Only an active session has a worktree and a branch to look at. */
+export interface ObservedState {
+  session: Session;
+  seen: Observation | undefined;
+  inTrash: boolean;
+}
+
 export async function inspectSession(repo: Repo, session: Session, input: ProofInput = {}): Promise<Inspection> {
-  const seen = session.state === "active" ? await observeForClose(repo, session, input) : undefined;
-  const { blockers, next, ...state } = seen ? decideClose(seen) : await decideInactive(repo, session);
+  return { session: toRecord(session), ...decideState(await observeState(repo, session, input)) };
+}
+
+export async function observeState(repo: Repo, session: Session, input: ProofInput): Promise<ObservedState> {
   return {
-    session: toRecord(session),
+    session,
+    seen: session.state === "active" ? await observeForClose(repo, session, input) : undefined,
+    inTrash: session.state === "closed" && Boolean(await trashEntryOf(repo.store, session.session_id)),
+  };
+}
+
+export function decideState({ session, seen, inTrash }: ObservedState): Omit<Inspection, "session"> {
+  const { blockers, next, ...state } = seen ? decideClose(seen) : decideInactive(session, inTrash);
+  return {
     ...state,
     head: seen?.tip ?? null,
     integration_proof: seen?.integration ?? null,
@@ -59,7 +76,7 @@ export async function observeForClose(repo: Repo, session: Session, input: Proof
   return observeSession(repo, session, { config, integratedRevision: input.integrated_revision });
 }
 
-async function decideInactive(repo: Repo, session: Session): Promise<CloseDecision> {
+function decideInactive(session: Session, inTrash: boolean): CloseDecision {
   if (session.state !== "closed")
     return {
       physical_state: "in-transition",
@@ -68,7 +85,7 @@ async function decideInactive(repo: Repo, session: Session): Promise<CloseDecisi
       blockers: [],
       next: [inspectAction(session)],
     };
-  const next = (await trashEntryOf(repo.store, session.session_id)) ? [restoreAction(session)] : [];
+  const next = inTrash ? [restoreAction(session)] : [];
   return {
     physical_state: "retired",
     lifecycle: session.terminal_operation === "discard" ? "discarded" : "closed",

@@ -33,15 +33,22 @@ export const LIFECYCLES = [
 ] as const;
 export type Lifecycle = (typeof LIFECYCLES)[number];
 
-/** What each way of retiring does with a session in each observed lifecycle. */
-export const LIFECYCLE_RULES: Record<
-  Lifecycle,
-  { close: "yes" | "refused" | "repeats"; discard: "yes" | "repeats"; gc: "no" | "if-merged" | "if-worktree-gone" }
-> = {
-  active: { close: "refused", discard: "yes", gc: "no" },
-  "blocked-recoverable": { close: "refused", discard: "yes", gc: "no" },
-  "close-ready": { close: "yes", discard: "yes", gc: "if-merged" },
-  "stale-inconsistent": { close: "refused", discard: "yes", gc: "if-worktree-gone" },
-  closed: { close: "repeats", discard: "repeats", gc: "no" },
-  discarded: { close: "repeats", discard: "repeats", gc: "no" },
+/** The commands that move a session, and the lifecycle that each leads to. */
+export const MOVES = [
+  { command: "session close", rule: "close", to: "closed" },
+  { command: "session discard", rule: "discard", to: "discarded" },
+  { command: "gc", rule: "gc", to: "closed" },
+  { command: "session restore", rule: "restore", to: "active" },
+] as const satisfies { command: string; rule: string; to: Lifecycle }[];
+
+type Outcome = "yes" | "repeats" | "refused" | "no" | "if-merged" | "if-worktree-gone" | "if-in-trash";
+
+/** What each of those commands does with a session in each observed lifecycle. */
+export const LIFECYCLE_RULES: Record<Lifecycle, Record<(typeof MOVES)[number]["rule"], Outcome>> = {
+  active: { close: "refused", discard: "yes", gc: "no", restore: "repeats" },
+  "blocked-recoverable": { close: "refused", discard: "yes", gc: "no", restore: "repeats" },
+  "close-ready": { close: "yes", discard: "yes", gc: "if-merged", restore: "repeats" },
+  "stale-inconsistent": { close: "refused", discard: "yes", gc: "if-worktree-gone", restore: "repeats" },
+  closed: { close: "repeats", discard: "repeats", gc: "no", restore: "if-in-trash" },
+  discarded: { close: "repeats", discard: "repeats", gc: "no", restore: "if-in-trash" },
 };

@@ -7,11 +7,12 @@ import { test } from "../support/world.ts";
 
 /** Top to bottom, as in docs/architecture.md. Folders that share a layer may import each other. */
 const LAYERS = [
-  ["cli"],
+  ["cli", "mcp", "api"],
   ["commands"],
+  ["hooks"],
   ["landing"],
   ["sessions"],
-  ["workspace"],
+  ["workspace", "clients", "sandbox"],
   ["changes"],
   ["claims"],
   ["ownership"],

@@ -1,0 +1,262 @@
+// Generated from the command catalog by `npm run docs`.
+// biome-ignore-all format: generated
+// biome-ignore-all assist/source/organizeImports: generated
+
+import { callCommand } from "./call.ts";
+import type { CallOptions } from "./options.ts";
+import type * as T from "./types.generated.ts";
+
+/** Connect Claude Code and Codex, so that they obey claims by themselves. It adds hooks, the MCP server and a short briefing to each client's settings, and keeps everything else in them. It never gives a client's approval for you. */
+export function init(input?: T.InitInput, options?: CallOptions): Promise<T.InitResult> {
+  return callCommand("init", input, options);
+}
+
+/** Run an agent in a session, creating that if need be. The agent gets this terminal, and what follows `--` as its arguments. Hedgerow exits as the agent did. */
+export function start(input: T.StartInput, options?: CallOptions): Promise<T.StartResult> {
+  return callCommand("start", input, options);
+}
+
+/** Go to a session's worktree. By itself it prints the path. With `shell-init` loaded, it changes the shell's folder. */
+export function cd(input?: T.CdInput, options?: CallOptions): Promise<T.CdResult> {
+  return callCommand("cd", input, options);
+}
+
+/** Print the shell function that makes `hedgerow cd` change folder. Load it from the shell's start-up file: `eval "$(hedgerow shell-init bash)"`, or `hedgerow shell-init fish | source`. */
+export function shellInit(input: T.ShellInitInput, options?: CallOptions): Promise<T.ShellInitResult> {
+  return callCommand("shell-init", input, options);
+}
+
+/** Serve the commands as MCP tools, on standard input and output. An agent's client starts it, once `init` has registered it. It runs until its input ends. */
+export function mcp(input?: T.McpInput, options?: CallOptions): Promise<T.McpResult> {
+  return callCommand("mcp", input, options);
+}
+
+/** Answer an agent client's hook event. `init` makes the clients call this. It reads the event on standard input. To pass it prints nothing; to deny it gives the reason on standard error and exits with 2. */
+export function hook(input: T.HookInput, options?: CallOptions): Promise<T.HookResult> {
+  return callCommand("hook", input, options);
+}
+
+/** Run a command in a sandbox that holds only the session's worktree. What follows `--` reaches the program untouched, and Hedgerow exits as it did. Commits made inside are checked against the claims and brought out. */
+export function sessionRun(input?: T.SessionRunInput, options?: CallOptions): Promise<T.SessionRunResult> {
+  return callCommand("session run", input, options);
+}
+
+/** Open a shell in the session's sandbox. It is your $SHELL, without your start-up files. */
+export function sessionShell(input?: T.SessionShellInput, options?: CallOptions): Promise<T.SessionShellResult> {
+  return callCommand("session shell", input, options);
+}
+
+/** Run one of your Git hooks in the session's sandbox. `commit` and `push` make Git call this in a session that has been sandboxed. */
+export function sessionRunHook(input: T.SessionRunHookInput, options?: CallOptions): Promise<T.SessionRunHookResult> {
+  return callCommand("session run-hook", input, options);
+}
+
+/** Hold a plain `git commit` or `git push` to the claims. `init --git-hooks` makes Git call this. In a session it takes the claims that are free; elsewhere it refuses to commit what a session is writing. */
+export function gitHook(input: T.GitHookInput, options?: CallOptions): Promise<T.GitHookResult> {
+  return callCommand("git-hook", input, options);
+}
+
+/** Start a session: a worktree and a branch for one agent. All or nothing, claims included. Then the files of .worktreeinclude are copied and `setup` runs. The target is --target, else the configured one, else the branch that origin/HEAD names, else the main checkout's. */
+export function sessionCreate(input?: T.SessionCreateInput, options?: CallOptions): Promise<T.SessionCreateResult> {
+  return callCommand("session create", input, options);
+}
+
+/** Show every open session at a glance. */
+export function status(input?: T.StatusInput, options?: CallOptions): Promise<T.StatusResult> {
+  return callCommand("status", input, options);
+}
+
+/** Copy the included files that are missing, and run `setup` again. */
+export function sessionSetup(input?: T.SessionSetupInput, options?: CallOptions): Promise<T.SessionSetupResult> {
+  return callCommand("session setup", input, options);
+}
+
+/** Print a session's variables, such as its port. Load them with `eval "$(hedgerow session env)"`. The session may use ten ports, from HEDGEROW_PORT up. */
+export function sessionEnv(input?: T.SessionEnvInput, options?: CallOptions): Promise<T.SessionEnvResult> {
+  return callCommand("session env", input, options);
+}
+
+/** Print the id of the session that owns this worktree. */
+export function sessionId(input?: T.SessionIdInput, options?: CallOptions): Promise<T.SessionIdResult> {
+  return callCommand("session id", input, options);
+}
+
+/** Show a session's record. */
+export function sessionShow(input?: T.SessionShowInput, options?: CallOptions): Promise<T.SessionShowResult> {
+  return callCommand("session show", input, options);
+}
+
+/** List the open sessions, or all that there have been. */
+export function sessionList(input?: T.SessionListInput, options?: CallOptions): Promise<T.SessionListResult> {
+  return callCommand("session list", input, options);
+}
+
+/** Say whether a session can be closed, and what is in the way. This is the very decision that `session close` makes. */
+export function sessionInspect(input?: T.SessionInspectInput, options?: CallOptions): Promise<T.SessionInspectResult> {
+  return callCommand("session inspect", input, options);
+}
+
+/** Retire a session whose work is in its target. Merges, squashes and rebases are recognized unaided. The worktree goes to the trash, with its ignored files. */
+export function sessionClose(input?: T.SessionCloseInput, options?: CallOptions): Promise<T.SessionCloseResult> {
+  return callCommand("session close", input, options);
+}
+
+/** Abandon a session's work, into the trash. */
+export function sessionDiscard(input: T.SessionDiscardInput, options?: CallOptions): Promise<T.SessionDiscardResult> {
+  return callCommand("session discard", input, options);
+}
+
+/** Bring a closed or discarded session back from the trash. The branch, index, files and ignored files come back, with every claim that is still free. */
+export function sessionRestore(input: T.SessionRestoreInput, options?: CallOptions): Promise<T.SessionRestoreResult> {
+  return callCommand("session restore", input, options);
+}
+
+/** Show the event log: who did what, and when. */
+export function log(input?: T.LogInput, options?: CallOptions): Promise<T.LogResult> {
+  return callCommand("log", input, options);
+}
+
+/** Claim files, folders or patterns. Only `*`, `?` and a whole-segment `**` are wildcards; quote them from the shell. Either every claim is taken or none is. */
+export function sessionClaim(input?: T.SessionClaimInput, options?: CallOptions): Promise<T.SessionClaimResult> {
+  return callCommand("session claim", input, options);
+}
+
+/** List claims, or find who holds a path. */
+export function sessionClaims(input?: T.SessionClaimsInput, options?: CallOptions): Promise<T.SessionClaimsResult> {
+  return callCommand("session claims", input, options);
+}
+
+/** Change one claim's mode. */
+export function sessionTransition(input: T.SessionTransitionInput, options?: CallOptions): Promise<T.SessionTransitionResult> {
+  return callCommand("session transition", input, options);
+}
+
+/** Take, change and release claims in one step. */
+export function sessionMutate(input?: T.SessionMutateInput, options?: CallOptions): Promise<T.SessionMutateResult> {
+  return callCommand("session mutate", input, options);
+}
+
+/** Replace a session's whole set of claims. */
+export function sessionUpdate(input?: T.SessionUpdateInput, options?: CallOptions): Promise<T.SessionUpdateResult> {
+  return callCommand("session update", input, options);
+}
+
+/** Release claims. A resource must be spelled as it was claimed. The result lists the unlanded paths that the release leaves unprotected. */
+export function sessionRelease(input?: T.SessionReleaseInput, options?: CallOptions): Promise<T.SessionReleaseResult> {
+  return callCommand("session release", input, options);
+}
+
+/** Give claims to another session, with no moment in which they are free. Only the claims move. Land the work on those paths first, or the other session starts without it. */
+export function sessionHandoff(input: T.SessionHandoffInput, options?: CallOptions): Promise<T.SessionHandoffResult> {
+  return callCommand("session handoff", input, options);
+}
+
+/** Get the next number for a folder of numbered files, such as migrations. It is above any in that folder, in any worktree or on the target, and is never given twice. */
+export function reserve(input: T.ReserveInput, options?: CallOptions): Promise<T.ReserveResult> {
+  return callCommand("reserve", input, options);
+}
+
+/** Check that Git and the store agree on who owns this worktree. */
+export function guard(input?: T.GuardInput, options?: CallOptions): Promise<T.GuardResult> {
+  return callCommand("guard", input, options);
+}
+
+/** Check that this session's claims allow an operation on some paths. */
+export function authorize(input: T.AuthorizeInput, options?: CallOptions): Promise<T.AuthorizeResult> {
+  return callCommand("authorize", input, options);
+}
+
+/** List what a session has changed, in and out of its claims. Unlanded commits count too, however they were made. */
+export function checkpoint(input?: T.CheckpointInput, options?: CallOptions): Promise<T.CheckpointResult> {
+  return callCommand("checkpoint", input, options);
+}
+
+/** A checkpoint with line counts and a hash of all the evidence. The hash changes exactly when the evidence does, file content included. `complete` is false when some path has no line count. */
+export function evidenceSnapshot(input?: T.EvidenceSnapshotInput, options?: CallOptions): Promise<T.EvidenceSnapshotResult> {
+  return callCommand("evidence snapshot", input, options);
+}
+
+/** Show line counts, and a bounded patch, for some paths. */
+export function diff(input?: T.DiffInput, options?: CallOptions): Promise<T.DiffResult> {
+  return callCommand("diff", input, options);
+}
+
+/** Commit under the session's claims. A real `git commit`, with your hooks and signing. By default it commits what is staged, and takes the claims that it needs. */
+export function commit(input: T.CommitInput, options?: CallOptions): Promise<T.CommitResult> {
+  return callCommand("commit", input, options);
+}
+
+/** Push the session's branch, checking every path that it sends. It never pushes to the target, and always holds a lease on the remote commit that it saw. By default it takes the claims that it needs. */
+export function push(input?: T.PushInput, options?: CallOptions): Promise<T.PushResult> {
+  return callCommand("push", input, options);
+}
+
+/** Merge a session into its target through the queue, then close it. The configured `verify` runs on exactly the merged tree, for all waiting landings at once. The target moves only if it passes. */
+export function land(input?: T.LandInput, options?: CallOptions): Promise<T.LandResult> {
+  return callCommand("land", input, options);
+}
+
+/** Bring the target into a session, carrying uncommitted work along. On a conflict nothing changes, unless --resolve is given. The stash is never used. */
+export function sessionSync(input?: T.SessionSyncInput, options?: CallOptions): Promise<T.SessionSyncResult> {
+  return callCommand("session sync", input, options);
+}
+
+/** Find the merge conflicts that are coming, uncommitted work included. Sessions are compared with each other and with their target. An overlap is a file that both sides changed and that merges cleanly. */
+export function forecast(input?: T.ForecastInput, options?: CallOptions): Promise<T.ForecastResult> {
+  return callCommand("forecast", input, options);
+}
+
+/** List the landings that are waiting or being checked. */
+export function queue(input?: T.QueueInput, options?: CallOptions): Promise<T.QueueResult> {
+  return callCommand("queue", input, options);
+}
+
+/** Prepare worktrees ahead, already set up, for `session create` to take. */
+export function sparesFill(input?: T.SparesFillInput, options?: CallOptions): Promise<T.SparesFillResult> {
+  return callCommand("spares fill", input, options);
+}
+
+/** Remove the spare worktrees. */
+export function sparesClear(input?: T.SparesClearInput, options?: CallOptions): Promise<T.SparesClearResult> {
+  return callCommand("spares clear", input, options);
+}
+
+/** Retire sessions that were interrupted, lost their worktree, or are merged. Each passes the checks of `session close`. An idle session is only reported: age alone never removes anything. */
+export function gc(input?: T.GcInput, options?: CallOptions): Promise<T.GcResult> {
+  return callCommand("gc", input, options);
+}
+
+/** List the sessions that can be restored. */
+export function trashList(input?: T.TrashListInput, options?: CallOptions): Promise<T.TrashListResult> {
+  return callCommand("trash list", input, options);
+}
+
+/** Drop from the trash what a restore can refill. This runs by itself after each close and discard. It deletes only files that equal the pinned commit's, and disposable folders. */
+export function trashSlim(input?: T.TrashSlimInput, options?: CallOptions): Promise<T.TrashSlimResult> {
+  return callCommand("trash slim", input, options);
+}
+
+/** Delete trash entries for good. The only permanent deletion. The session's record and log stay. */
+export function trashPurge(input?: T.TrashPurgeInput, options?: CallOptions): Promise<T.TrashPurgeResult> {
+  return callCommand("trash purge", input, options);
+}
+
+/** Check Git, the store and the worktrees, and repair what is safe to. */
+export function doctor(input?: T.DoctorInput, options?: CallOptions): Promise<T.DoctorResult> {
+  return callCommand("doctor", input, options);
+}
+
+/** Upgrade the store to this version's format. Atomic, and harmless to repeat. Any other command does the same when it finds an older store. */
+export function migrate(input?: T.MigrateInput, options?: CallOptions): Promise<T.MigrateResult> {
+  return callCommand("migrate", input, options);
+}
+
+/** Describe every command, code, rule and limit, for programs. */
+export function capabilities(input?: T.CapabilitiesInput, options?: CallOptions): Promise<T.CapabilitiesResult> {
+  return callCommand("capabilities", input, options);
+}
+
+/** Print a shell's completion script. Load it from the shell's start-up file: `source <(hedgerow completion bash)`, or `hedgerow completion fish | source`. */
+export function completion(input: T.CompletionInput, options?: CallOptions): Promise<T.CompletionResult> {
+  return callCommand("completion", input, options);
+}

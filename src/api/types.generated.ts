@@ -1,0 +1,1461 @@
+// Generated from the command catalog by `npm run docs`.
+// biome-ignore-all format: generated
+// biome-ignore-all assist/source/organizeImports: generated
+
+export type Code =
+  | "UNKNOWN_COMMAND"
+  | "INVALID_ARGUMENT"
+  | "MISSING_ARGUMENT"
+  | "INVALID_OPERATION"
+  | "INVALID_COMMIT_MESSAGE"
+  | "INVALID_CONFIG"
+  | "NOT_GIT_REPOSITORY"
+  | "REGISTRY_CORRUPT"
+  | "UNSUPPORTED_REGISTRY_VERSION"
+  | "STORE_UNAVAILABLE"
+  | "LOCK_CONTENTION"
+  | "LIMIT_EXCEEDED"
+  | "FILESYSTEM_ERROR"
+  | "CANCELLED"
+  | "GIT_SPAWN_FAILED"
+  | "GIT_TOO_OLD"
+  | "GIT_TIMEOUT"
+  | "GIT_OUTPUT_LIMIT"
+  | "GIT_COMMAND_FAILED"
+  | "GIT_STATE_AMBIGUOUS"
+  | "INTERNAL_ERROR"
+  | "NO_CURRENT_SESSION"
+  | "INVALID_SESSION_ID"
+  | "SESSION_NOT_FOUND"
+  | "SESSION_NOT_ACTIVE"
+  | "INVALID_BRANCH"
+  | "INVALID_BASE_REF"
+  | "INVALID_REVISION"
+  | "INVALID_REMOTE"
+  | "INVALID_WORKTREE"
+  | "BRANCH_ALREADY_EXISTS"
+  | "WORKTREE_ALREADY_EXISTS"
+  | "FETCH_FAILED"
+  | "PROTECTED_BRANCH"
+  | "PROTECTED_WORKTREE"
+  | "WORKTREE_OWNED_BY_OTHER_SESSION"
+  | "DETACHED_HEAD"
+  | "MISSING_WORKTREE"
+  | "REPOSITORY_MISMATCH"
+  | "WORKTREE_MISMATCH"
+  | "BRANCH_MISMATCH"
+  | "OWNERSHIP_MISMATCH"
+  | "OPERATION_IN_PROGRESS"
+  | "DIRTY_WORKTREE"
+  | "RECOVERABLE_COMMITS"
+  | "RECOVERABLE_STASHES"
+  | "NESTED_REPOSITORY"
+  | "WORKTREE_IN_USE"
+  | "WORKTREE_LOCKED"
+  | "NOT_IN_TRASH"
+  | "DOCTOR_FAILED"
+  | "INVALID_CLAIM_RESOURCE"
+  | "CLAIM_PATH_TRAVERSAL"
+  | "CLAIM_SYMLINK_ESCAPE"
+  | "CLAIM_NOT_FOUND"
+  | "CONTRADICTORY_CLAIM"
+  | "STALE_CLAIM_SET"
+  | "RESOURCE_CLAIM_CONFLICT"
+  | "INSUFFICIENT_CLAIM_MODE"
+  | "MISSING_RESOURCE_CLAIM"
+  | "UNEXPECTED_CHANGED_PATHS"
+  | "COMMIT_EMPTY_DIFF"
+  | "COMMIT_STAGING_FAILED"
+  | "COMMIT_FAILED"
+  | "COMMIT_RESULT_DIVERGED"
+  | "PUSH_NO_UPSTREAM"
+  | "PUSH_BEHIND"
+  | "PUSH_DIVERGED"
+  | "PUSH_FAILED"
+  | "SETUP_FAILED"
+  | "CLAIM_WAIT_TIMEOUT"
+  | "CLAIM_DEADLOCK"
+  | "SYNC_CONFLICT"
+  | "LAND_CONFLICT"
+  | "VERIFY_FAILED"
+  | "TARGET_DIRTY"
+  | "INVALID_HOOK_EVENT"
+  | "STALE_PATH"
+  | "SHARED_STASH"
+  | "WORKTREE_HOOK_FAILED"
+  | "AGENT_NOT_FOUND"
+  | "SANDBOX_UNSUPPORTED_PLATFORM"
+  | "SANDBOX_CAPABILITY_UNAVAILABLE"
+  | "SANDBOX_FORBIDDEN";
+
+/** What every result has, beside its own fields. */
+export type Success = { ok: true; command: string; schema_version: number; warnings: string[] };
+
+export type Claim = {
+  claim_id: string;
+  session_id: string;
+  resource: string;
+  kind: "file" | "tree" | "pattern";
+  mode: Mode;
+  created_at: string;
+  updated_at: string;
+};
+
+export type Integration = {
+  by: "ancestor";
+  ref: string;
+} | {
+  by: "empty-merge";
+  commit: string;
+} | {
+  by: "unproven";
+  searched: number;
+  exhausted: boolean;
+  compared: string[];
+};
+
+export type Lifecycle = "active" | "blocked-recoverable" | "close-ready" | "stale-inconsistent" | "closed" | "discarded";
+
+export type LifecycleCommand = "session close" | "session discard" | "gc" | "session restore";
+
+export type Mode = "read" | "write" | "exclusive-write";
+
+export type NextAction = {
+  id: string;
+  why: string;
+  argv: string[];
+  destructive?: boolean | undefined;
+};
+
+export type SessionObservation = {
+  session: SessionRecord;
+  in_trash: boolean;
+  /** Null unless the session is active */
+  facts: {
+    presence: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced";
+    /** Where the session's files are now */
+    folder: string | null;
+    /** The branch's commit, unless the branch is gone */
+    tip: string | null;
+    integration: Integration | null;
+    worktree: {
+      head: string | null;
+      branch: string | null;
+      changed: string[];
+      nested: Array<{
+        path: string;
+        holds: string;
+      }>;
+    } | {
+      unreadable: string;
+      details: Record<string, unknown>;
+    } | null;
+    operation: "rebase" | "am" | "merge" | "cherry-pick" | "revert" | "bisect" | null;
+    locked: boolean;
+    /** Where an unproven branch may have been merged */
+    remote: string | null;
+    stashes: string[];
+    processes: Array<{
+      pid: number;
+      parent: number;
+      group: number;
+      command: string;
+    }>;
+  } | null;
+};
+
+export type SessionRecord = {
+  session_id: string;
+  label: string | null;
+  repository: string;
+  worktree: string;
+  worktree_root: string;
+  branch: string;
+  target: string;
+  base_revision: string;
+  port: number;
+  setup: "pending" | "done" | "failed";
+  state: "new" | "active" | "closing" | "closed" | "stale";
+  created_at: string;
+  updated_at: string;
+  terminal_operation: "close" | "discard" | "gc" | null;
+};
+
+export type SessionState = {
+  physical_state: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unreadable" | "operation-in-progress" | "branch-missing" | "detached-head" | "branch-mismatch" | "in-transition" | "retired";
+  lifecycle: Lifecycle;
+  close_readiness: "ready" | "blocked" | "external_evidence_required" | "ambiguous";
+  head: string | null;
+  integration_proof: Integration | null;
+  blockers: Array<{
+    code: string;
+    message: string;
+    details: Record<string, unknown>;
+  }>;
+  next_actions: NextAction[];
+};
+
+export type TransitionDecision = {
+  command: LifecycleCommand;
+  from: Lifecycle;
+  to: Lifecycle;
+  allowed: boolean;
+  /** It would succeed and change nothing */
+  idempotent: boolean;
+  /** What must also hold, such as `if-in-trash` */
+  condition: string | null;
+};
+
+export type InitInput = {
+  /** A client to connect. Default: those on PATH */
+  agents?: Array<"claude" | "codex"> | undefined;
+  /** Also make plain `git commit` and `git push` obey claims */
+  git_hooks?: boolean | undefined;
+  /** List the files that would change */
+  dry_run?: boolean | undefined;
+  /** Undo it: for what is named, else for everything */
+  remove?: boolean | undefined;
+};
+
+export type InitResult = Success & {
+  agents: string[];
+  git_hooks: boolean;
+  removed: boolean;
+  dry_run: boolean;
+  changes: Array<{
+    file: string;
+    action: "create" | "update" | "delete";
+  }>;
+  approvals: string[];
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type StartInput = {
+  /** The session's branch. Default: the current session, else a new one */
+  branch?: string | undefined;
+  /** claude, codex, or a name under `agents` in hedgerow.json */
+  agent: string;
+  /** A note for people, for a new session */
+  label?: string | undefined;
+  /** Arguments for the agent, after `--` */
+  args?: string[] | undefined;
+};
+
+export type StartResult = Success & {
+  session: SessionRecord;
+  created: boolean;
+  exit_code: number;
+  signal: string | null;
+  warnings: string[];
+};
+
+export type CdInput = {
+  /** A session's id or branch. Default: go to the main checkout */
+  session?: string | undefined;
+};
+
+export type CdResult = Success & {
+  path: string;
+};
+
+export type ShellInitInput = {
+  /** The shell */
+  shell: "bash" | "zsh" | "fish";
+};
+
+export type ShellInitResult = Success & {
+  shell: string;
+  script: string;
+};
+
+export type McpInput = {
+  /** The tools that a worker needs (the default), or the coordinator's too */
+  tools?: "worker" | "all" | undefined;
+};
+
+export type McpResult = Success;
+
+export type HookInput = {
+  /** The client */
+  client: "claude" | "codex";
+  /** The event, as JSON. Default: standard input */
+  event: string;
+};
+
+export type HookResult = Success & {
+  output: string | null;
+};
+
+export type SessionRunInput = {
+  /** The command, after `--` */
+  argv?: string[] | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** Only the declared tools, which is the default, or the host's system and tool folders */
+  runtime_policy?: "strict" | "compatibility" | undefined;
+  /** A further program to have inside, by name or path */
+  tools?: string[] | undefined;
+  /** A variable to pass in, as NAME or NAME=value */
+  env?: string[] | undefined;
+  /** The host's network, which is the default, or none */
+  network?: "inherited" | "none" | undefined;
+  /** What is writable: the whole worktree, which is the default, or only claimed paths */
+  writes?: "worktree" | "claims" | undefined;
+  /** A memory limit, such as 512M or 4G. Needs cgroup v2 */
+  memory?: string | undefined;
+  /** A limit on processes and threads. Needs cgroup v2 */
+  pids?: number | undefined;
+  /** Return the ends of its output instead of showing it. --json implies this */
+  capture?: boolean | undefined;
+};
+
+export type SessionRunResult = Success & {
+  session_id: string;
+  exit_code: number;
+  signal: string | null;
+  duration_ms: number;
+  stdout: string;
+  stderr: string;
+  sandbox: {
+    runtime_policy: string;
+    network: string;
+    writes: string;
+    seccomp_version: number;
+    landlock: "enforced" | "available" | "reduced-defense" | "incompatible" | "error";
+    landlock_abi: number;
+    cgroup: "enforced" | "available" | "reduced-defense" | "incompatible" | "error";
+  };
+  commits: {
+    head: string | null;
+    refused: {
+      code: string;
+      message: string;
+    } | null;
+    kept_refs: string[];
+  };
+  warnings: string[];
+};
+
+export type SessionShellInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** Only the declared tools, which is the default, or the host's system and tool folders */
+  runtime_policy?: "strict" | "compatibility" | undefined;
+  /** A further program to have inside, by name or path */
+  tools?: string[] | undefined;
+  /** A variable to pass in, as NAME or NAME=value */
+  env?: string[] | undefined;
+  /** The host's network, which is the default, or none */
+  network?: "inherited" | "none" | undefined;
+  /** What is writable: the whole worktree, which is the default, or only claimed paths */
+  writes?: "worktree" | "claims" | undefined;
+  /** A memory limit, such as 512M or 4G. Needs cgroup v2 */
+  memory?: string | undefined;
+  /** A limit on processes and threads. Needs cgroup v2 */
+  pids?: number | undefined;
+};
+
+export type SessionShellResult = Success & {
+  session_id: string;
+  exit_code: number;
+  signal: string | null;
+  duration_ms: number;
+  stdout: string;
+  stderr: string;
+  sandbox: {
+    runtime_policy: string;
+    network: string;
+    writes: string;
+    seccomp_version: number;
+    landlock: "enforced" | "available" | "reduced-defense" | "incompatible" | "error";
+    landlock_abi: number;
+    cgroup: "enforced" | "available" | "reduced-defense" | "incompatible" | "error";
+  };
+  commits: {
+    head: string | null;
+    refused: {
+      code: string;
+      message: string;
+    } | null;
+    kept_refs: string[];
+  };
+  warnings: string[];
+};
+
+export type SessionRunHookInput = {
+  /** The hook */
+  hook: "pre-commit" | "prepare-commit-msg" | "commit-msg" | "post-commit" | "pre-push";
+  /** Its arguments, after `--` */
+  args?: string[] | undefined;
+};
+
+export type SessionRunHookResult = Success & {
+  exit_code: number;
+};
+
+export type GitHookInput = {
+  /** The hook */
+  hook: "pre-commit" | "pre-push";
+  /** For pre-push, the lines that Git gives it. Default: standard input */
+  updates?: string | undefined;
+};
+
+export type GitHookResult = Success & {
+  resources: string[];
+};
+
+export type SessionCreateInput = {
+  /** The new branch. Default: a generated name */
+  branch?: string | undefined;
+  /** A note for people. It never identifies the session */
+  label?: string | undefined;
+  /** Claim a file, folder or pattern from the start */
+  claims?: string[] | undefined;
+  /** The mode of those claims. Default: exclusive-write */
+  mode?: Mode | undefined;
+  /** The branch that the work will land on */
+  target?: string | undefined;
+  /** The commit to start from. Default: the target's tip */
+  base?: string | undefined;
+  /** Start from the remote's freshly fetched default branch, or its copy of a named target */
+  fetch?: boolean | undefined;
+  /** Take over an existing branch or linked worktree */
+  adopt?: boolean | undefined;
+  /** The worktree's exact path: under the root, or directly beside the repository */
+  worktree?: string | undefined;
+  /** The folder to put the worktree in */
+  worktree_root?: string | undefined;
+};
+
+export type SessionCreateResult = Success & {
+  session_id: string;
+  label: string | null;
+  repository: string;
+  worktree: string;
+  worktree_root: string;
+  branch: string;
+  target: string;
+  base_revision: string;
+  port: number;
+  setup: "pending" | "done" | "failed";
+  state: "new" | "active" | "closing" | "closed" | "stale";
+  created_at: string;
+  updated_at: string;
+  terminal_operation: "close" | "discard" | "gc" | null;
+  from_spare: boolean;
+  warnings: string[];
+};
+
+export type StatusInput = {
+  /** Only this session */
+  session?: string | undefined;
+  /** How many to list. Default: 256 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type StatusResult = Success & {
+  repository: string;
+  managed_worktree_root: string;
+  current_session_id: string | null;
+  sessions: Array<{
+    session_id: string;
+    label: string | null;
+    repository: string;
+    worktree: string;
+    worktree_root: string;
+    branch: string;
+    target: string;
+    base_revision: string;
+    port: number;
+    setup: "pending" | "done" | "failed";
+    state: "new" | "active" | "closing" | "closed" | "stale";
+    created_at: string;
+    updated_at: string;
+    terminal_operation: "close" | "discard" | "gc" | null;
+    ahead: number | null;
+    behind: number | null;
+    changed_files: number | null;
+    claims: number;
+    last_activity: string;
+    agent: "running" | "orphaned" | null;
+    condition: string | null;
+  }>;
+  waits: Array<{
+    waiter_id: string;
+    session_id: string;
+    branch: string;
+    resources: string[];
+    waiting_for: string[];
+    since: string;
+  }>;
+  total: number;
+  truncated: boolean;
+};
+
+export type SessionSetupInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionSetupResult = Success & {
+  session_id: string;
+  label: string | null;
+  repository: string;
+  worktree: string;
+  worktree_root: string;
+  branch: string;
+  target: string;
+  base_revision: string;
+  port: number;
+  setup: "pending" | "done" | "failed";
+  state: "new" | "active" | "closing" | "closed" | "stale";
+  created_at: string;
+  updated_at: string;
+  terminal_operation: "close" | "discard" | "gc" | null;
+  included: string[];
+  command_run: string | null;
+};
+
+export type SessionEnvInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionEnvResult = Success & {
+  env: Record<string, string>;
+};
+
+export type SessionIdInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionIdResult = Success & {
+  session_id: string;
+};
+
+export type SessionShowInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionShowResult = Success & {
+  session_id: string;
+  label: string | null;
+  repository: string;
+  worktree: string;
+  worktree_root: string;
+  branch: string;
+  target: string;
+  base_revision: string;
+  port: number;
+  setup: "pending" | "done" | "failed";
+  state: "new" | "active" | "closing" | "closed" | "stale";
+  created_at: string;
+  updated_at: string;
+  terminal_operation: "close" | "discard" | "gc" | null;
+};
+
+export type SessionListInput = {
+  /** Include closed and discarded sessions */
+  all?: boolean | undefined;
+  /** How many to list. Default: 64 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type SessionListResult = Success & {
+  sessions: SessionRecord[];
+  total: number;
+  truncated: boolean;
+};
+
+export type SessionInspectInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** The commit in the target that took the branch in */
+  integrated_revision?: string | undefined;
+};
+
+export type SessionInspectResult = Success & {
+  session: SessionRecord;
+  physical_state: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unreadable" | "operation-in-progress" | "branch-missing" | "detached-head" | "branch-mismatch" | "in-transition" | "retired";
+  lifecycle: Lifecycle;
+  close_readiness: "ready" | "blocked" | "external_evidence_required" | "ambiguous";
+  head: string | null;
+  integration_proof: Integration | null;
+  blockers: Array<{
+    code: string;
+    message: string;
+    details: Record<string, unknown>;
+  }>;
+  next_actions: NextAction[];
+};
+
+export type SessionCloseInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** The commit in the target that took the branch in */
+  integrated_revision?: string | undefined;
+  /** Fetch from this remote first */
+  fetch_remote?: string | undefined;
+  /** The one branch to fetch */
+  fetch_branch?: string | undefined;
+};
+
+export type SessionCloseResult = Success & {
+  session: SessionRecord;
+  worktree_removed: boolean;
+  branch_removed: boolean;
+  integration_proof: Integration | null;
+  kept: string[];
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type SessionDiscardInput = {
+  /** A session's id or branch */
+  session: string;
+  /** List what is at stake, and change nothing */
+  preview?: boolean | undefined;
+  /** Allow it from inside another session's worktree */
+  force?: boolean | undefined;
+};
+
+export type SessionDiscardResult = Success & {
+  session: SessionRecord;
+  preview: boolean;
+  previous_head: string | null;
+  commits: Array<{
+    sha: string;
+    subject: string;
+  }>;
+  files: string[];
+  claims: Claim[];
+  kept: string[];
+  worktree_removed: boolean;
+  branch_removed: boolean;
+  released_claims: Claim[];
+  final_state: "new" | "active" | "closing" | "closed" | "stale";
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type SessionRestoreInput = {
+  /** A session's id or branch */
+  session: string;
+  /** Use another name, when the old one is taken */
+  branch?: string | undefined;
+  /** Use another place, or say where a lost worktree now is */
+  worktree?: string | undefined;
+};
+
+export type SessionRestoreResult = Success & {
+  session_id: string;
+  label: string | null;
+  repository: string;
+  worktree: string;
+  worktree_root: string;
+  branch: string;
+  target: string;
+  base_revision: string;
+  port: number;
+  setup: "pending" | "done" | "failed";
+  state: "new" | "active" | "closing" | "closed" | "stale";
+  created_at: string;
+  updated_at: string;
+  terminal_operation: "close" | "discard" | "gc" | null;
+  claims_retaken: number;
+  claims_not_retaken: Array<{
+    resource: string;
+    mode: Mode;
+    owner_session_id: string;
+  }>;
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type LogInput = {
+  /** Only this session's events */
+  session?: string | undefined;
+  /** How many to show. Default: the latest 100 */
+  limit?: number | undefined;
+  /** Read forward from this event id */
+  after?: number | undefined;
+  /** Keep printing new events. With --json, each batch is one document on a line of its own */
+  follow?: boolean | undefined;
+};
+
+export type LogResult = Success & {
+  events: Array<{
+    event_id: number;
+    at: string;
+    actor: string;
+    session_id: string | null;
+    branch: string | null;
+    kind: string;
+    data: Record<string, unknown>;
+  }>;
+  total: number;
+  truncated: boolean;
+};
+
+export type SessionClaimInput = {
+  /** The resources to claim in one mode */
+  resources?: string[] | undefined;
+  /** Their mode. Default: exclusive-write */
+  mode?: Mode | undefined;
+  /** A resource with a mode of its own */
+  claims?: Array<{
+    resource: string;
+    mode: Mode;
+  }> | undefined;
+  /** Queue for them, first come first served, instead of being refused */
+  wait?: boolean | undefined;
+  /** With --wait, give up after this long */
+  timeout?: number | undefined;
+  /** Then bring the target into the session */
+  sync?: boolean | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionClaimResult = Success & {
+  session_id: string;
+  claims: Claim[];
+  total: number;
+  truncated: boolean;
+  added: Claim[];
+  changed: Claim[];
+  released: Claim[];
+  idempotent: boolean;
+  claim_set_generation: number;
+  previous_claim_set_generation: number;
+  unlanded_paths: string[];
+  stale_paths: string[];
+  warnings: string[];
+  sync?: {
+    session_id: string;
+    branch: string;
+    target: string;
+    target_sha: string;
+    previous_head: string;
+    head: string;
+    method: "up-to-date" | "fast-forward" | "merge" | "rebase";
+    updated_paths: string[];
+    carried_paths: string[];
+    idempotent: boolean;
+  } | undefined;
+};
+
+export type SessionClaimsInput = {
+  /** Only this session's claims. Default: every session's */
+  session?: string | undefined;
+  /** Only the claims that overlap this resource */
+  resource?: string | undefined;
+  /** How many to list. Default: 1000 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type SessionClaimsResult = Success & {
+  claims: Array<{
+    claim_id: string;
+    session_id: string;
+    resource: string;
+    kind: "file" | "tree" | "pattern";
+    mode: Mode;
+    created_at: string;
+    updated_at: string;
+    branch: string;
+  }>;
+  total: number;
+  truncated: boolean;
+  claim_set_generation: number | null;
+};
+
+export type SessionTransitionInput = {
+  /** The claim's resource */
+  resource?: string | undefined;
+  /** The claim's id */
+  claim_id?: string | undefined;
+  /** The new mode */
+  mode: Mode;
+  /** Only if the session's claims are still at this generation */
+  if_generation?: number | undefined;
+  /** Whatever the generation */
+  force?: boolean | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionTransitionResult = Success & {
+  session_id: string;
+  claims: Claim[];
+  total: number;
+  truncated: boolean;
+  added: Claim[];
+  changed: Claim[];
+  released: Claim[];
+  idempotent: boolean;
+  claim_set_generation: number;
+  previous_claim_set_generation: number;
+  unlanded_paths: string[];
+  stale_paths: string[];
+  warnings: string[];
+};
+
+export type SessionMutateInput = {
+  /** A resource to hold, with its mode */
+  upserts?: Array<{
+    resource: string;
+    mode: Mode;
+  }> | undefined;
+  /** A resource to release */
+  releases?: string[] | undefined;
+  /** Only if the session's claims are still at this generation */
+  if_generation?: number | undefined;
+  /** Whatever the generation */
+  force?: boolean | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionMutateResult = Success & {
+  session_id: string;
+  claims: Claim[];
+  total: number;
+  truncated: boolean;
+  added: Claim[];
+  changed: Claim[];
+  released: Claim[];
+  idempotent: boolean;
+  claim_set_generation: number;
+  previous_claim_set_generation: number;
+  unlanded_paths: string[];
+  stale_paths: string[];
+  warnings: string[];
+};
+
+export type SessionUpdateInput = {
+  /** A resource of the new set, with its mode */
+  claims?: Array<{
+    resource: string;
+    mode: Mode;
+  }> | undefined;
+  /** Only if the session's claims are still at this generation */
+  if_generation?: number | undefined;
+  /** Whatever the generation */
+  force?: boolean | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionUpdateResult = Success & {
+  session_id: string;
+  claims: Claim[];
+  total: number;
+  truncated: boolean;
+  added: Claim[];
+  changed: Claim[];
+  released: Claim[];
+  idempotent: boolean;
+  claim_set_generation: number;
+  previous_claim_set_generation: number;
+  unlanded_paths: string[];
+  stale_paths: string[];
+  warnings: string[];
+};
+
+export type SessionReleaseInput = {
+  /** A resource to release */
+  resources?: string[] | undefined;
+  /** A claim to release */
+  claim_ids?: string[] | undefined;
+  /** Release every claim */
+  all?: boolean | undefined;
+  /** Only if the session's claims are still at this generation */
+  if_generation?: number | undefined;
+  /** Whatever the generation */
+  force?: boolean | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionReleaseResult = Success & {
+  session_id: string;
+  claims: Claim[];
+  total: number;
+  truncated: boolean;
+  added: Claim[];
+  changed: Claim[];
+  released: Claim[];
+  idempotent: boolean;
+  claim_set_generation: number;
+  previous_claim_set_generation: number;
+  unlanded_paths: string[];
+  stale_paths: string[];
+  warnings: string[];
+};
+
+export type SessionHandoffInput = {
+  /** A claimed resource */
+  resources?: string[] | undefined;
+  /** The session that gets them */
+  to: string;
+  /** A word for that session, kept in its log */
+  note?: string | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type SessionHandoffResult = Success & {
+  session_id: string;
+  claims: Claim[];
+  total: number;
+  truncated: boolean;
+  added: Claim[];
+  changed: Claim[];
+  released: Claim[];
+  idempotent: boolean;
+  claim_set_generation: number;
+  previous_claim_set_generation: number;
+  unlanded_paths: string[];
+  stale_paths: string[];
+  warnings: string[];
+  to_session_id: string;
+  to_branch: string;
+  moved: Claim[];
+  note: string | null;
+};
+
+export type ReserveInput = {
+  /** The folder */
+  folder: string;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type ReserveResult = Success & {
+  folder: string;
+  number: number;
+  padded: string;
+};
+
+export type GuardInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** Also check the claims, as `authorize` does */
+  operation?: string | undefined;
+  /** A path for --operation */
+  resources?: string[] | undefined;
+};
+
+export type GuardResult = Success & {
+  allowed: true;
+  code: "ALLOWED";
+  session_id: string;
+  branch: string;
+  worktree: string;
+  operation?: string | undefined;
+  required_access?: Mode | undefined;
+  resources?: Array<{
+    resource: string;
+    claim_ids: string[];
+  }> | undefined;
+};
+
+export type AuthorizeInput = {
+  /** One of source-write, stage, commit, branch-mutation, push, cleanup */
+  operation: string;
+  /** A path, taken literally */
+  resources?: string[] | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type AuthorizeResult = Success & {
+  allowed: true;
+  code: "ALLOWED";
+  session_id: string;
+  branch: string;
+  worktree: string;
+  operation: string;
+  required_access: Mode;
+  resources: Array<{
+    resource: string;
+    claim_ids: string[];
+  }>;
+};
+
+export type CheckpointInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type CheckpointResult = Success & {
+  session_id: string;
+  branch: string;
+  head: string | null;
+  paths: {
+    changed: string[];
+    staged: string[];
+    unstaged: string[];
+    untracked: string[];
+    committed: string[];
+  };
+  in_claim: string[];
+  out_of_claim: string[];
+};
+
+export type EvidenceSnapshotInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type EvidenceSnapshotResult = Success & {
+  session_id: string;
+  branch: string;
+  head: string | null;
+  paths: {
+    changed: string[];
+    staged: string[];
+    unstaged: string[];
+    untracked: string[];
+    committed: string[];
+  };
+  in_claim: string[];
+  out_of_claim: string[];
+  stats: Array<{
+    path: string;
+    available: boolean;
+    additions: number | null;
+    deletions: number | null;
+    binary: boolean | null;
+    code?: "UNTRACKED_TARGET" | "STAT_UNAVAILABLE" | undefined;
+  }>;
+  clean: boolean;
+  complete: boolean;
+  base_revision: string;
+  session_state: "new" | "active" | "closing" | "closed" | "stale";
+  session_updated_at: string;
+  evidence_hash: string;
+};
+
+export type DiffInput = {
+  /** A file or folder, taken literally */
+  paths?: string[] | undefined;
+  /** The old side. Default: HEAD */
+  from?: string | undefined;
+  /** The new side. Default: the worktree */
+  to?: string | undefined;
+  /** Include the patch, of 64 paths at most */
+  patch?: boolean | undefined;
+  /** Cut the patch at this size. Default: 65536 */
+  max_bytes?: number | undefined;
+  /** Cut the patch after this many hunks. Default: 128 */
+  max_hunks?: number | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type DiffResult = Success & {
+  session_id: string;
+  from_revision: string;
+  to_revision: string | null;
+  stats: Array<{
+    path: string;
+    available: boolean;
+    additions: number | null;
+    deletions: number | null;
+    binary: boolean | null;
+    code?: "UNTRACKED_TARGET" | "STAT_UNAVAILABLE" | undefined;
+  }>;
+  patch: string | null;
+  truncated: boolean;
+  diagnostics: Array<{
+    code: string;
+    path: string | null;
+    message: string;
+  }>;
+  evidence_hash: string;
+  warnings: string[];
+};
+
+export type CommitInput = {
+  /** The commit message */
+  message: string;
+  /** Commit every change, taking the claims that it needs */
+  all?: boolean | undefined;
+  /** Commit this file or folder, which must be claimed */
+  resources?: string[] | undefined;
+  /** Commit the changes under held exclusive-write claims */
+  all_claimed?: boolean | undefined;
+  /** With --resource or --all-claimed, leave other changes alone instead of refusing */
+  partial?: boolean | undefined;
+  /** Refuse a message that does not match */
+  message_pattern?: string | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type CommitResult = Success & {
+  session_id: string;
+  branch: string;
+  commit_sha: string;
+  resources: string[];
+  left_out: string[];
+  claims_taken: Claim[];
+  reconciliation?: {
+    outcome: "proven-committed";
+    retry_safe: false;
+  } | undefined;
+  warnings: string[];
+};
+
+export type PushInput = {
+  /** Default: the upstream's, else the only remote, else origin */
+  remote?: string | undefined;
+  /** Default: the upstream's, else the session's branch */
+  branch?: string | undefined;
+  /** Track the remote branch. Needed for the first push */
+  create_upstream?: boolean | undefined;
+  /** Overwrite remote commits that this branch lacks */
+  force?: boolean | undefined;
+  /** Take no claims. Every path sent is still checked */
+  resources?: string[] | undefined;
+  /** The same, without naming a path */
+  all_claimed?: boolean | undefined;
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+};
+
+export type PushResult = Success & {
+  session_id: string;
+  source_sha: string;
+  remote: string;
+  branch: string;
+  target_ref: string;
+  observed_remote_sha: string | null;
+  relation: "no-upstream" | "up-to-date" | "ahead" | "behind" | "diverged";
+  resources: string[];
+  claims_taken: Claim[];
+  reconciliation?: {
+    outcome: "proven-pushed";
+    retry_safe: false;
+  } | undefined;
+  warnings: string[];
+};
+
+export type LandInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** Land it as one commit */
+  squash?: boolean | undefined;
+  /** The message of the merge or squash commit */
+  message?: string | undefined;
+  /** Leave the session open, with its claims */
+  keep?: boolean | undefined;
+  /** Then push the target to its remote */
+  push?: boolean | undefined;
+};
+
+export type LandResult = Success & {
+  session_id: string;
+  branch: string;
+  target: string;
+  landed_sha: string;
+  merge_sha: string;
+  verified: boolean;
+  batch_size: number;
+  closed: boolean;
+  pushed: boolean;
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type SessionSyncInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** Replay the session's commits on the target instead of merging */
+  rebase?: boolean | undefined;
+  /** On a conflict, leave the markers in the files to work on */
+  resolve?: boolean | undefined;
+};
+
+export type SessionSyncResult = Success & {
+  session_id: string;
+  branch: string;
+  target: string;
+  target_sha: string;
+  previous_head: string;
+  head: string;
+  method: "up-to-date" | "fast-forward" | "merge" | "rebase";
+  updated_paths: string[];
+  carried_paths: string[];
+  idempotent: boolean;
+};
+
+export type ForecastInput = {
+  /** Only the pairs that this session is in */
+  session?: string | undefined;
+};
+
+export type ForecastResult = Success & {
+  conflicts: Array<{
+    branches: string[];
+    paths: string[];
+    with_target: boolean;
+  }>;
+  overlaps: Array<{
+    branches: string[];
+    paths: string[];
+    with_target: boolean;
+  }>;
+  sessions: number;
+  warnings: string[];
+};
+
+export type QueueInput = {
+  /** Include finished ones, newest first */
+  all?: boolean | undefined;
+  /** How many to list. Default: 256 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type QueueResult = Success & {
+  entries: Array<{
+    entry_id: string;
+    session_id: string;
+    branch: string;
+    target: string;
+    commit_sha: string;
+    method: "merge" | "squash";
+    state: "waiting" | "checking" | "landed" | "failed" | "withdrawn";
+    landed_sha: string | null;
+    code: string | null;
+    created_at: string;
+    updated_at: string;
+  }>;
+  total: number;
+  truncated: boolean;
+};
+
+export type SparesFillInput = {
+  /** How many the pool should hold. Default: the configured `spares`, else 1 */
+  count?: number | undefined;
+};
+
+export type SparesFillResult = Success & {
+  created: number;
+  spares: string[];
+};
+
+export type SparesClearInput = Record<string, never>;
+
+export type SparesClearResult = Success & {
+  removed: number;
+  warnings: string[];
+};
+
+export type GcInput = {
+  /** Only report, which is the default */
+  dry_run?: boolean | undefined;
+  /** Retire the candidates */
+  apply?: boolean | undefined;
+  /** Also take sessions that made commits and are ready to close */
+  merged?: boolean | undefined;
+};
+
+export type GcResult = Success & {
+  apply: boolean;
+  candidates: Array<{
+    session_id: string;
+    branch: string;
+    worktree: string;
+    reason: "interrupted-create" | "interrupted-close" | "worktree-gone" | "merged";
+  }>;
+  cleaned: Array<{
+    session_id: string;
+    branch: string;
+    worktree: string;
+    reason: "interrupted-create" | "interrupted-close" | "worktree-gone" | "merged";
+  }>;
+  blocked: Array<{
+    session_id: string;
+    branch: string;
+    worktree: string;
+    reason: "interrupted-create" | "interrupted-close" | "worktree-gone" | "merged";
+    code: string;
+    codes: string[];
+    message: string;
+    recovery_hints: NextAction[];
+  }>;
+  suspected: Array<{
+    session_id: string;
+    branch: string;
+    worktree: string;
+    idle_hours: number;
+  }>;
+};
+
+export type TrashListInput = {
+  /** How many to list. Default: 64 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type TrashListResult = Success & {
+  entries: Array<{
+    session_id: string;
+    label: string | null;
+    repository: string;
+    worktree: string;
+    worktree_root: string;
+    branch: string;
+    target: string;
+    base_revision: string;
+    port: number;
+    setup: "pending" | "done" | "failed";
+    state: "new" | "active" | "closing" | "closed" | "stale";
+    created_at: string;
+    updated_at: string;
+    terminal_operation: "close" | "discard" | "gc" | null;
+    retired_at: string;
+    head: string | null;
+    path: string | null;
+    kept: string[];
+    slimmed: boolean;
+  }>;
+  total: number;
+  truncated: boolean;
+};
+
+export type TrashSlimInput = {
+  /** A session's id or branch. Default: every entry */
+  session?: string | undefined;
+};
+
+export type TrashSlimResult = Success & {
+  slimmed: string[];
+};
+
+export type TrashPurgeInput = {
+  /** A session's id or branch */
+  session?: string | undefined;
+  /** Every entry retired at least this long ago */
+  older_than?: number | undefined;
+};
+
+export type TrashPurgeResult = Success & {
+  purged: Array<{
+    session_id: string;
+    branch: string;
+  }>;
+  idempotent: boolean;
+};
+
+export type DoctorInput = {
+  /** Make the repairs that lose nothing. Without it, nothing changes */
+  fix?: boolean | undefined;
+};
+
+export type DoctorResult = Success & {
+  checks: Array<{
+    id: string;
+    status: "pass" | "warn" | "fail";
+    summary: string;
+    findings: Array<{
+      kind: string;
+      message: string;
+      session_id: string | null;
+      fixed: boolean;
+      next_action: NextAction | null;
+    }>;
+  }>;
+  sandbox: {
+    platform_supported: boolean;
+    ready: boolean;
+    missing_required: string[];
+    capabilities: Array<{
+      id: string;
+      required: boolean;
+      status: "enforced" | "available" | "reduced-defense" | "incompatible" | "error";
+      detail: string;
+      abi?: number | undefined;
+    }>;
+  };
+};
+
+export type MigrateInput = Record<string, never>;
+
+export type MigrateResult = Success & {
+  store: string;
+  from_version: number | null;
+  to_version: number;
+  migrated: boolean;
+};
+
+export type CapabilitiesInput = Record<string, never>;
+
+export type CapabilitiesResult = Success & {
+  contract_id: string;
+  package_version: string;
+  commands: Array<{
+    name: string;
+    aliases: string[];
+    summary: string;
+    description: string | null;
+    effect: string;
+    usage: string;
+    options: Array<{
+      field: string;
+      syntax: string;
+      description: string;
+      required: boolean;
+      repeatable: boolean;
+    }>;
+    input_schema: Record<string, unknown>;
+    result_schema: Record<string, unknown>;
+    result_version: number;
+    codes: string[];
+  }>;
+  codes: Array<{
+    code: string;
+    exit: number;
+    meaning: string;
+  }>;
+  claim_rules_version: number;
+  claim_modes: string[];
+  claim_matrix: Array<{
+    held: Mode;
+    asked: Mode;
+    compatible: boolean;
+  }>;
+  operation_policy: Array<{
+    operation: string;
+    required_access: Mode;
+  }>;
+  lifecycles: Record<string, unknown>;
+  sandbox: Record<string, unknown>;
+  limits: Record<string, number>;
+  config_schema: Record<string, unknown>;
+};
+
+export type CompletionInput = {
+  /** The shell */
+  shell: "bash" | "zsh" | "fish";
+};
+
+export type CompletionResult = Success & {
+  shell: string;
+  script: string;
+};

@@ -34,6 +34,11 @@ export async function mergeInMemory(
   return { tree, clean: status === 0, conflicts: [...new Set(stages.map(({ path }) => path))], stages };
 }
 
+/** Git moves a file that meets a folder aside, as `<path>~<commit>`. These are the paths that the two sides know. */
+export function conflictedPaths(conflicts: readonly string[]): string[] {
+  return [...new Set(conflicts.map((name) => name.replace(/~[0-9a-f]{40,64}$/, "")))];
+}
+
 const NOBODY = {
   GIT_AUTHOR_NAME: "Hedgerow",
   GIT_AUTHOR_EMAIL: "",

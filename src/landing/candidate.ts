@@ -1,26 +1,31 @@
 import { excerpt } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
+import { conflictedPaths } from "../git/merge.ts";
 import { isAncestor, resolveCommit } from "../git/refs.ts";
 import { treeOf } from "../git/trees.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
+import { syncAction } from "./actions.ts";
 import { type Authored, makeCommit, ownCommits } from "./commits.ts";
+import { requireMergeBase, withSquashKnown } from "./merge-base.ts";
 import { lastLanding, type QueueEntry } from "./queue-table.ts";
 import { type Merger, mergeByRules } from "./shared-merge.ts";
-import { syncAction } from "./sync.ts";
 
 /** The commit that has `entry` on top of `onto`, made in memory. It is `onto` itself when the entry adds nothing. */
 export async function stack(merger: Merger, entry: QueueEntry, onto: string): Promise<string> {
   const { repo, session } = merger;
   const { commit_sha: commit, branch, target } = entry;
-  if ((await isAncestor(repo, commit, onto)) || (await earlierLanding(repo, session, commit, onto))) return onto;
-  if (entry.method === "merge" && (await isAncestor(repo, onto, commit))) return commit;
+  const base = await requireMergeBase(merger, commit, onto);
+  if (base === commit || (await earlierLanding(repo, session, commit, onto))) return onto;
+  if (entry.method === "merge" && base === onto) return commit;
 
-  const merge = await mergeByRules(merger, onto, commit, "ours");
+  const known = await withSquashKnown(merger, commit, onto);
+  const merge = await mergeByRules(merger, known, commit, "ours");
   if (!merge.clean) {
-    throw new Refusal("LAND_CONFLICT", `${branch} conflicts with ${target} in ${some(merge.conflicts)}`, {
-      details: excerpt("paths", merge.conflicts),
+    const paths = conflictedPaths(merge.conflicts);
+    throw new Refusal("LAND_CONFLICT", `${branch} conflicts with ${target} in ${some(paths)}`, {
+      details: excerpt("paths", paths),
       next: [syncAction(session, "Bring the conflict into the worktree, resolve it and land again", "--resolve")],
     });
   }
@@ -30,7 +35,7 @@ export async function stack(merger: Merger, entry: QueueEntry, onto: string): Pr
     });
   return merge.tree === (await treeOf(repo, onto))
     ? onto
-    : makeCommit(merger, merge.tree, [onto], await squashed(merger, entry, onto));
+    : makeCommit(merger, merge.tree, [onto], await squashed(merger, entry, known));
 }
 
 /** The first commit's author and message, with the later ones' messages below. */

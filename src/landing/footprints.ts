@@ -1,18 +1,38 @@
+import path from "node:path";
 import pMap from "p-map";
 import { divergences, pathsWithinPairs } from "../git/graph.ts";
+import { operationInProgress } from "../git/operation.ts";
 import { sortedPaths } from "../git/records.ts";
-import { listBranchCopies, preferredCopy } from "../git/refs.ts";
+import { HEADS, listBranchCopies, preferredCopy, resolveCommit } from "../git/refs.ts";
 import { type Change, readStatus } from "../git/status.ts";
+import { readText } from "../host/files.ts";
 import { parallelism } from "../host/processes.ts";
 import { observePresence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 
-/** Where a session has worked, and where its target has moved meanwhile. */
-export interface Footprint {
-  session: Session;
+export interface Work {
   head: string;
   changes: Change[];
+  /** What an open merge brings in. */
+  merging?: string;
+}
+
+export async function readWork(repo: Repo, session: Session): Promise<Work | undefined> {
+  const { state, adminDir = "" } = observePresence(repo.here.commonDir, session);
+  if (state !== "healthy") return undefined;
+  const { head, branch, changes } = await readStatus(inWorktree(repo, session.worktree), { committable: true });
+  // Halfway through a rebase or a bisect, only the branch has all the session's work.
+  if (branch === undefined && (await operationInProgress(repo, adminDir))) {
+    const tip = await resolveCommit(inRepository(repo), HEADS + session.branch);
+    return tip ? { head: tip, changes: [] } : undefined;
+  }
+  return head ? { head, changes, merging: readText(path.join(adminDir, "MERGE_HEAD"))?.match(/^\w+/)?.[0] } : undefined;
+}
+
+/** Where a session has worked, and where its target has moved meanwhile. */
+export interface Footprint extends Work {
+  session: Session;
   /** Committed or not. */
   paths: string[];
   target: string | undefined;
@@ -26,14 +46,9 @@ export async function readFootprints(
 ): Promise<{ footprints: Footprint[]; warnings: string[] }> {
   const warnings: string[] = [];
   const read = async (session: Session): Promise<Footprint[]> => {
-    const { state } = observePresence(repo.here.commonDir, session);
-    const status =
-      state === "healthy"
-        ? await readStatus(inWorktree(repo, session.worktree), { committable: true }).catch(() => undefined)
-        : undefined;
+    const work = await readWork(repo, session).catch(() => undefined);
     repo.signal.throwIfAborted();
-    if (status?.head)
-      return [{ session, head: status.head, changes: status.changes, paths: [], target: undefined, onTarget: [] }];
+    if (work) return [{ session, ...work, paths: [], target: undefined, onTarget: [] }];
     warnings.push(`${session.branch} was left out, because its worktree could not be read`);
     return [];
   };
@@ -67,11 +82,13 @@ export async function readFootprints(
     const within = new Map(ranges.map((range, index) => [range, diffs[index] ?? []]));
     for (const side of group) {
       side.target = target;
+      side.onTarget = within.get(`${forkOf(side)} ${target}`) ?? [];
+      // What an open merge has staged from the target is not the session's work.
+      const incoming = new Set(side.merging ? side.onTarget : []);
       side.paths = sortedPaths([
         ...(within.get(`${forkOf(side)} ${side.head}`) ?? []),
-        ...side.changes.map(({ path }) => path),
+        ...side.changes.filter(({ path, unstaged }) => unstaged || !incoming.has(path)).map(({ path }) => path),
       ]);
-      side.onTarget = within.get(`${forkOf(side)} ${target}`) ?? [];
     }
   }
   return { footprints, warnings };

@@ -6,8 +6,9 @@ import * as v from "valibot";
 import { stage } from "../changes/staging.ts";
 import { sharedRuleOf } from "../claims/shared.ts";
 import { Strings, warnings } from "../contract/fields.ts";
+import { asRefusal } from "../contract/refusal.ts";
 import { withScratchIndex } from "../git/index-file.ts";
-import { mergeInMemory, scratchCommit } from "../git/merge.ts";
+import { conflictedPaths, mergeInMemory, scratchCommit } from "../git/merge.ts";
 import { sortedPaths } from "../git/records.ts";
 import { gitText } from "../git/run.ts";
 import { remove } from "../host/files.ts";
@@ -15,7 +16,7 @@ import { parallelism } from "../host/processes.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
-import { type Footprint, readFootprints } from "./footprints.ts";
+import { type Footprint, readFootprints, readWork, type Work } from "./footprints.ts";
 import { collidesWithAny } from "./path-set.ts";
 
 const Meeting = v.object({ branches: Strings, paths: Strings, with_target: v.boolean() });
@@ -42,7 +43,7 @@ export async function forecast(
   only?: Session,
 ): Promise<Forecast> {
   const { footprints, warnings } = await readFootprints(repo, sessions);
-  const pairs = findPairs(footprints).filter(
+  const pairs = findPairs(footprints, sessions).filter(
     ({ one, other }) => !only || [one, other].some((side) => side?.session.session_id === only.session_id),
   );
   const result: Forecast = { conflicts: [], overlaps: [], sessions: footprints.length, warnings };
@@ -54,43 +55,31 @@ export async function forecast(
     fs.mkdirSync(path.join(objects, "info"));
     fs.writeFileSync(path.join(objects, "info", "alternates"), `${path.join(repo.here.commonDir, "objects")}\n`);
     const scope = { ...repo, gitEnv: { GIT_OBJECT_DIRECTORY: objects } };
-    const involved = [...new Set(pairs.flatMap(({ one, other }) => (other ? [one, other] : [one])))];
+    const isShared = (name: string, { session }: Footprint): boolean =>
+      sharedRuleOf(layout.config.shared ?? {}, name, session.folding) !== undefined;
+    // Every session may touch the changelog, and that is no reason to merge every pair.
+    const contested = new Set(pairs.filter(({ one, paths }) => !paths.every((name) => isShared(name, one))));
+    const involved = new Set([...contested].flatMap(({ one, other }) => (other ? [one, other] : [one])));
+    const options = { concurrency: parallelism() };
     const commits = new Map(
-      await pMap(involved, async (side) => [side, await snapshot(scope, side)] as const, {
-        concurrency: parallelism(),
-      }),
+      await pMap(involved, async (side) => [side, await snapshotOrHead(scope, side, warnings)] as const, options),
     );
-    const merged = await pMap(
-      pairs,
-      async ({ one, other }) =>
-        mergeInMemory(
-          inWorktree(scope, layout.repository),
-          commits.get(one) ?? "",
-          (other ? commits.get(other) : one.target) ?? "",
-        ),
-      { concurrency: parallelism() },
-    );
+    const conflictsOf = async (pair: Pair): Promise<string[]> => {
+      if (!contested.has(pair)) return [];
+      const { one, other } = pair;
+      const [ours = "", theirs = ""] = [commits.get(one), other ? commits.get(other) : one.target];
+      const { conflicts } = await mergeInMemory(inWorktree(scope, layout.repository), ours, theirs);
+      return sortedPaths(ownConflicts(pair, conflictedPaths(conflicts)).filter((name) => !isShared(name, one)));
+    };
+    const found = await pMap(pairs, conflictsOf, options);
 
     for (const [index, { one, other, paths }] of pairs.entries()) {
-      // Between two sessions, a conflict elsewhere is one of them meeting what the other took in from the target.
-      const isTheirs = other ? collidesWithAny([...one.paths, ...other.paths]) : (): boolean => true;
-      const concerns = (name: string): boolean =>
-        !other ||
-        paths.includes(name) ||
-        (isTheirs(name) && ![one, other].some((side) => side.onTarget.includes(name)));
-      const conflicts = (merged[index]?.conflicts ?? []).map((name) =>
-        name.includes("~") ? name.replace(/~[0-9a-f]{40,64}$/, "") : name,
-      );
-      const real = sortedPaths(
-        conflicts.filter(
-          (name) => concerns(name) && !sharedRuleOf(layout.config.shared ?? {}, name, one.session.folding),
-        ),
-      );
+      const conflicts = found[index] ?? [];
       const meeting = {
         branches: [one.session.branch, other?.session.branch ?? one.session.target],
         with_target: !other,
       };
-      if (real.length > 0) result.conflicts.push({ ...meeting, paths: real });
+      if (conflicts.length > 0) result.conflicts.push({ ...meeting, paths: conflicts });
       else result.overlaps.push({ ...meeting, paths });
     }
     return result;
@@ -99,27 +88,60 @@ export async function forecast(
   }
 }
 
-function findPairs(footprints: readonly Footprint[]): Pair[] {
+/** Between two sessions, a conflict elsewhere is one of them meeting what the other took in from the target. */
+function ownConflicts({ one, other, paths }: Pair, conflicts: string[]): string[] {
+  if (!other || conflicts.length === 0) return conflicts;
+  const [common, fromTarget] = [new Set(paths), new Set([...one.onTarget, ...other.onTarget])];
+  const isTheirs = collidesWithAny([...one.paths, ...other.paths]);
+  return conflicts.filter((name) => common.has(name) || (isTheirs(name) && !fromTarget.has(name)));
+}
+
+/** Work for two branches never meets, unless one of them is a session that lands on the other. */
+function findPairs(footprints: readonly Footprint[], sessions: readonly Session[]): Pair[] {
+  const targets = new Map(sessions.map(({ branch, target }) => [branch, target]));
+  const destinationOf = ({ branch }: Session): string | undefined => {
+    const way = new Set([branch]);
+    for (const step of way) way.add(targets.get(step) ?? step);
+    return [...way].at(-1);
+  };
   const sides = footprints
     .filter(({ paths }) => paths.length > 0)
-    .map((footprint) => ({ footprint, collides: collidesWithAny(footprint.paths) }));
-  return sides
-    .flatMap(({ footprint: one, collides }, index): Pair[] => [
+    .map((footprint) => ({ footprint, destination: destinationOf(footprint.session) }));
+  return sides.flatMap(({ footprint: one, destination }, index): Pair[] => {
+    const collides = collidesWithAny(one.paths);
+    const others = sides.slice(index + 1).filter((side) => side.destination === destination);
+    return [
       { one, paths: one.onTarget.filter(collides) },
-      ...sides.slice(index + 1).map(({ footprint: other }) => ({ one, other, paths: other.paths.filter(collides) })),
-    ])
-    .filter(({ paths }) => paths.length > 0);
+      ...others.map(({ footprint: other }) => ({ one, other, paths: other.paths.filter(collides) })),
+    ].filter(({ paths }) => paths.length > 0);
+  });
+}
+
+/** Agents go on working while they are read, and one worktree's trouble must not hide the others' conflicts. */
+async function snapshotOrHead(scope: Repo, side: Footprint, warnings: string[]): Promise<string> {
+  const { session } = side;
+  try {
+    return await snapshot(scope, session, side).catch(async () =>
+      snapshot(scope, session, (await readWork(scope, session)) ?? side),
+    );
+  } catch (error) {
+    scope.signal.throwIfAborted();
+    warnings.push(`The uncommitted work of ${session.branch} was left out: ${asRefusal(error).message}`);
+    return side.head;
+  }
 }
 
 /** A commit of the worktree as it is now. The real index is not touched. */
-async function snapshot(repo: Repo, { session, head, changes }: Footprint): Promise<string> {
+async function snapshot(repo: Repo, session: Session, { head, changes, merging }: Work): Promise<string> {
   if (changes.length === 0) return head;
   return withScratchIndex(path.join(adminDirOfSession(repo.here.commonDir, session), "index"), async (index) => {
     const scope = { ...inWorktree(repo, session.worktree), gitEnv: { ...repo.gitEnv, ...index } };
     await stage(
       scope,
-      changes.filter(({ unstaged, untracked, repository }) => (unstaged || untracked) && !repository),
+      changes.filter(({ unstaged, untracked, repository }) => unstaged || (untracked && !repository)),
     );
-    return scratchCommit(scope, await gitText(scope, ["write-tree"]), [head]);
+    // Until its conflicts are resolved, an open merge has not taken the other side in.
+    const parents = merging && !changes.some(({ conflicted }) => conflicted) ? [head, merging] : [head];
+    return scratchCommit(scope, await gitText(scope, ["write-tree"]), parents);
   });
 }

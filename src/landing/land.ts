@@ -19,6 +19,7 @@ import { reloadSession, requireActive } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { closeSession } from "../sessions/close.ts";
 import { withLock } from "../store/lock.ts";
+import { checkpointAction } from "./actions.ts";
 import { earlierLanding } from "./candidate.ts";
 import { chooseTargetRemote, pushTarget } from "./push-target.ts";
 import type { Landed } from "./queue-table.ts";
@@ -117,6 +118,14 @@ async function landOnce(
     commit_sha: commit,
     method: input.squash ? "squash" : "merge",
     message: input.message ?? null,
+  }).catch((error) => {
+    const { code, message, details, next } = asRefusal(error);
+    // The queue does not know these, and a retry without them would close a session that was to be kept.
+    const flags = [...(input.keep ? ["--keep"] : []), ...(input.push ? ["--push"] : [])];
+    throw new Refusal(code, message, {
+      details,
+      next: next.map((action) => (action.id === "land" ? { ...action, argv: [...action.argv, ...flags] } : action)),
+    });
   });
   return { landed, commit, idempotent: false };
 }
@@ -133,7 +142,7 @@ async function readCleanHead(scope: Repo, session: Session): Promise<string> {
     `${session.branch} has uncommitted changes: ${some(paths)}. Commit or remove them, then land`,
     {
       details: excerpt("paths", paths),
-      next: [{ id: "checkpoint", why: "See what has changed", argv: ["checkpoint", "--session", session.branch] }],
+      next: [checkpointAction(session)],
     },
   );
 }

@@ -1,22 +1,26 @@
-import { asRefusal, storedRefusal } from "../contract/refusal.ts";
+import { asRefusal, Refusal, storedRefusal } from "../contract/refusal.ts";
 import { count } from "../contract/wording.ts";
+import { HEADS } from "../git/refs.ts";
 import { treeOf } from "../git/trees.ts";
-import { readLayout } from "../ownership/layout.ts";
+import { type Layout, readLayout } from "../ownership/layout.ts";
 import { resumeIntents } from "../ownership/locks.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { namedSession, requireActive } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
 import { commandRefusal, type Failed } from "../workspace/user-command.ts";
+import { landAction, syncAction } from "./actions.ts";
 import { stack } from "./candidate.ts";
 import { groupByConfinement } from "./confinement-groups.ts";
-import { clearCheckouts, type Move, moveTarget } from "./move-target.ts";
+import { type Move, moveTarget } from "./move-target.ts";
 import { liveEntries, queueName } from "./queue-locks.ts";
 import { moveEntry, type QueueEntry } from "./queue-table.ts";
-import { syncAction } from "./sync.ts";
 import { readTarget } from "./target.ts";
+import { clearCheckouts } from "./target-checkouts.ts";
 import { verifyCommit } from "./verify.ts";
+import { allWanted, stillWanted, whileAllWanted } from "./wanted.ts";
 
-const WATCH_MS = 250;
+/** A `verify` or a hook that itself moves the target would otherwise keep the queue going round for ever. */
+const MAX_TRIES = 10;
 
 interface Round {
   repo: Repo;
@@ -47,23 +51,34 @@ export async function leadRound(repo: Repo, target: string): Promise<void> {
 }
 
 async function landOrHalve(round: Round, batch: readonly QueueEntry[]): Promise<void> {
-  const { repo } = round;
+  const { repo, target } = round;
+  let [tries, size] = [0, batch.length];
   for (let entries = await stillWanted(repo, batch); entries.length > 0; entries = await stillWanted(repo, batch)) {
+    [tries, size] = [entries.length < size ? 1 : tries + 1, entries.length];
+    if (tries > MAX_TRIES) return turnDown(repo, entries, restlessTarget(target));
     const fault = await attempt(round, entries).then(() => undefined, asRefusal);
     if (fault && repo.signal.aborted) throw fault;
     // No fault: they landed, or the target moved or a submitter left, and what remains goes again.
     if (!fault) continue;
-    const [only, another] = entries;
-    if (only && !another) return repo.store.write((tx) => moveEntry(tx, only, "failed", storedRefusal(fault)));
+    if (entries.length === 1) return turnDown(repo, entries, fault);
     const half = Math.ceil(entries.length / 2);
     await landOrHalve(round, entries.slice(0, half));
     await landOrHalve(round, entries.slice(half));
   }
 }
 
-async function stillWanted(repo: Repo, entries: readonly QueueEntry[]): Promise<QueueEntry[]> {
-  const { live } = await liveEntries(repo, repo.store);
-  return live.filter(({ entry_id }) => entries.some((entry) => entry.entry_id === entry_id));
+function turnDown(repo: Repo, entries: readonly QueueEntry[], why: Refusal): Promise<void> {
+  return repo.store.write(async (tx) => {
+    for (const entry of entries) await moveEntry(tx, entry, "failed", storedRefusal(why));
+  });
+}
+
+function restlessTarget(target: string): Refusal {
+  return new Refusal(
+    "GIT_STATE_AMBIGUOUS",
+    `Something outside the queue moved ${target} during each of ${MAX_TRIES} tries. See what with \`git reflog ${target}\`, and stop it`,
+    { details: { target } },
+  );
 }
 
 /** Lands the entries together, or throws what stopped them. */
@@ -71,93 +86,62 @@ async function attempt(round: Round, entries: readonly QueueEntry[]): Promise<vo
   const { target } = round;
   const [layout, from] = await Promise.all([readLayout(round.repo), readTarget(round.repo, target)]);
   const repo = inWorktree(round.repo, layout.repository);
-  const members: Member[] = [];
-  for (const entry of entries) {
-    try {
-      const session = requireActive(await namedSession(repo.store, entry.session_id));
-      members.push({
-        entry,
-        session,
-        commit: await stack(
-          { repo, layout, session, code: "LAND_CONFLICT" },
-          entry,
-          members.at(-1)?.commit ?? from.sha,
-        ),
-      });
-    } catch (error) {
-      // What it conflicts with may yet fail its check, so only the target itself can turn an entry down.
-      if (repo.signal.aborted) throw error;
-      if (members.length === 0)
-        await repo.store.write((tx) => moveEntry(tx, entry, "failed", storedRefusal(asRefusal(error))));
-    }
-  }
+  const members = await stackAll(repo, layout, entries, from.sha);
   const [first, last] = [members[0], members.at(-1)];
   if (!first || !last) return;
 
   const to = last.commit;
+  const batch = members.map(({ entry }) => entry);
+  // A target that is another name for a branch moves that branch, and so its checkouts.
+  const branch = from.pointsAt.startsWith(HEADS) ? from.pointsAt.slice(HEADS.length) : target;
+  const findCheckouts = (): ReturnType<typeof clearCheckouts> =>
+    clearCheckouts(repo, layout.repository, branch, from.sha, to);
   const verified = layout.config.verify !== undefined && to !== from.sha;
+  let failed: Failed | undefined;
   if (verified) {
-    await clearCheckouts(repo, layout, target, from.sha, to);
+    await findCheckouts();
     const tree = await treeOf(repo, to);
     repo.progress(`Checking ${count(members.length, "landing")} on ${target}`);
-    const failed =
+    const verdict =
       round.failures.get(tree) ??
-      (await whileAllWanted(repo, members, (watched) => verifyCommit(watched, layout, first.session, to)));
-    if (failed === "abandoned") return;
-    if (failed) {
-      round.failures.set(tree, failed);
-      const next = [
-        syncAction(first.session, "Take the target in, to see the failure in the worktree"),
-        { id: "land", why: "Land again once it is fixed", argv: ["land", first.session.branch] },
-      ];
-      throw commandRefusal("VERIFY_FAILED", failed, `${target} was not moved`, next).with({ candidate_sha: to });
-    }
+      (await whileAllWanted(repo, batch, (watched) => verifyCommit(watched, layout, first.session, to)));
+    if (verdict === "abandoned") return;
+    failed = verdict;
+    if (failed) round.failures.set(tree, failed);
   }
-  if (!(await allWanted(repo, members)) || (await readTarget(repo, target)).sha !== from.sha) return;
+  // A failure counts no more than a pass does once the target has moved: it may have been mended.
+  if (failed?.stopped !== "cancelled" && (await readTarget(repo, target)).sha !== from.sha) return;
+  if (failed) {
+    const next = [
+      syncAction(first.session, "Take the target in, to see the failure in the worktree"),
+      landAction(first.entry, "Land again once it is fixed"),
+    ];
+    throw commandRefusal("VERIFY_FAILED", failed, `${target} was not moved`, next).with({ candidate_sha: to });
+  }
+  const checkouts = await findCheckouts();
+  if (!(await allWanted(repo, batch))) return;
   const landed: Move["landed"] = members.map(({ entry, commit }) => [
     entry.entry_id,
     { landed_sha: to, merge_sha: commit, verified, batch_size: members.length },
   ]);
-  await moveTarget(repo, first.session, {
-    target,
-    from,
-    to,
-    landed,
-    checkouts: await clearCheckouts(repo, layout, target, from.sha, to),
-  });
+  await moveTarget(repo, first.session, { target: branch, from, to, landed }, checkouts);
 }
 
-async function allWanted(repo: Repo, members: readonly Member[]): Promise<boolean> {
-  const sessions = await Promise.all(members.map(({ entry }) => namedSession(repo.store, entry.session_id)));
-  const entries = await stillWanted(
-    repo,
-    members.map(({ entry }) => entry),
-  );
-  return entries.length === members.length && sessions.every(({ state }) => state === "active");
-}
-
-/** Stops a check once a member withdraws, which is how anyone frees the queue from a change that makes it hang. */
-async function whileAllWanted<T>(
-  repo: Repo,
-  members: readonly Member[],
-  work: (repo: Repo) => Promise<T>,
-): Promise<T | "abandoned"> {
-  const abandon = new AbortController();
-  const watcher = setInterval(
-    () =>
-      allWanted(repo, members).then(
-        (wanted) => wanted || abandon.abort(),
-        () => {},
-      ),
-    WATCH_MS,
-  );
-  try {
-    const result = await work({ ...repo, signal: AbortSignal.any([repo.signal, abandon.signal]) });
-    return abandon.signal.aborted ? "abandoned" : result;
-  } catch (error) {
-    if (abandon.signal.aborted) return "abandoned";
-    throw error;
-  } finally {
-    clearInterval(watcher);
+/** Merges each entry onto the last. One that does not merge is left for the next attempt, unless it is the first. */
+async function stackAll(repo: Repo, layout: Layout, entries: readonly QueueEntry[], tip: string): Promise<Member[]> {
+  const members: Member[] = [];
+  for (const entry of entries) {
+    try {
+      const session = requireActive(await namedSession(repo.store, entry.session_id));
+      const commit = await whileAllWanted(repo, [entry], (watched) =>
+        stack({ repo: watched, layout, session, code: "LAND_CONFLICT" }, entry, members.at(-1)?.commit ?? tip),
+      );
+      if (commit !== "abandoned") members.push({ entry, session, commit });
+    } catch (error) {
+      if (repo.signal.aborted) throw error;
+      // What it conflicts with may yet fail its check, so only the target itself can turn an entry down.
+      if (members.length === 0) await turnDown(repo, [entry], asRefusal(error));
+    }
   }
+  return members;
 }

@@ -1,122 +1,128 @@
 import path from "node:path";
 import { uninterruptible } from "../contract/context.ts";
 import { newId } from "../contract/ids.ts";
-import { excerpt } from "../contract/limits.ts";
-import { asRefusal, Refusal } from "../contract/refusal.ts";
-import { some } from "../contract/wording.ts";
+import { asRefusal, type Refusal } from "../contract/refusal.ts";
+import { readIndex } from "../git/index-file.ts";
 import { refLockFiles, worktreeLockFiles } from "../git/lock-files.ts";
-import { operationInProgress } from "../git/operation.ts";
-import { sortedPaths } from "../git/records.ts";
 import { HEADS, isAncestor, type Ref, resolveCommit, updateRefs } from "../git/refs.ts";
 import { diffTrees } from "../git/trees.ts";
-import { branchOfGitDir, gitDirsOnBranch, linkedGitDir, registeredWorktree } from "../git/worktrees.ts";
 import { underIntent } from "../ownership/intent.ts";
-import type { Layout } from "../ownership/layout.ts";
+import { findRepository } from "../ownership/layout.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
-import { findObstacles, switchCheckout, undoIndexSwitch, undoSwitch } from "./checkout.ts";
+import { switchCheckout } from "./checkout.ts";
+import { stagedAs, undoIndexSwitch, undoSwitch } from "./checkout-undo.ts";
 import { queueName } from "./queue-locks.ts";
-import { type Landed, moveEntry } from "./queue-table.ts";
-
-export interface Checkout {
-  worktree: string;
-  gitDir: string;
-}
+import { type Landed, moveEntry, openEntries } from "./queue-table.ts";
+import { type Checkout, checkoutsOf, isInPlace, targetDirty } from "./target-checkouts.ts";
 
 export interface Move {
+  /** The branch that moves. */
   target: string;
   from: Ref;
   to: string;
-  checkouts: Checkout[];
   /** What each entry is told once the target has moved. */
   landed: [entryId: string, Landed][];
 }
 
-export type LandIntent = Intent<Move>;
+/** `gitDirs` are those of the checkouts, relative to the common one, since the repository may move before it is resumed. */
+export type LandIntent = Intent<Move & { gitDirs: string[] }>;
 
-function targetDirty(worktree: string, problem: string, paths: string[] = []): Refusal {
-  return new Refusal("TARGET_DIRTY", `The target is checked out in ${worktree}, where ${problem}`, {
-    details: { target_worktree: worktree, ...excerpt("paths", paths) },
-  });
+/** Null for a target that only a remote has so far. */
+function expectedTip({ from }: Move): string | null {
+  return from.name.startsWith(HEADS) ? from.sha : null;
 }
 
-/** The worktrees that have the target checked out, once each is seen to have nothing in the way. */
-export async function clearCheckouts(
-  repo: Repo,
-  { repository }: Layout,
-  target: string,
-  from: string,
-  to: string,
-): Promise<Checkout[]> {
-  const { commonDir } = repo.here;
-  const checkouts: Checkout[] = [];
-  for (const gitDir of await gitDirsOnBranch(repo, commonDir, target)) {
-    const worktree = gitDir === commonDir ? repository : registeredWorktree(gitDir);
-    if (!worktree || worktree === commonDir || (gitDir !== commonDir && linkedGitDir(worktree) !== gitDir)) continue;
-    const scope = inWorktree(repo, worktree);
-    const operation = await operationInProgress(scope, gitDir);
-    if (operation) throw targetDirty(worktree, `git ${operation} is under way`);
-    const { changed, unseen } = await findObstacles(scope, await diffTrees(scope, from, to));
-    const paths = sortedPaths([...changed.map((change) => change.path), ...unseen]);
-    if (paths.length > 0) throw targetDirty(worktree, `${some(paths)} would be overwritten. Commit or move it`, paths);
-    checkouts.push({ worktree, gitDir });
-  }
-  return checkouts;
+async function hasMoved(repo: Repo, move: Move): Promise<boolean> {
+  return ((await resolveCommit(inRepository(repo), HEADS + move.target)) ?? null) !== expectedTip(move);
+}
+
+function swapRef(repo: Repo, move: Move): Promise<void> {
+  return updateRefs(inRepository(repo), "hedgerow: land", [
+    { name: HEADS + move.target, from: expectedTip(move), to: move.to },
+  ]);
 }
 
 /**
- * Updates the checkouts and then swaps the ref, in Git's own order: the other way round, a commit made
- * in between would silently revert the landing. Returns false when someone else moved the target first.
+ * Updates the checkouts and then swaps the ref, in Git's own order: the other way round, a commit made in between
+ * would silently revert the landing. Returns false when the target moved or an entry was withdrawn first.
  */
-export async function moveTarget(leader: Repo, session: Session, move: Move): Promise<boolean> {
+export async function moveTarget(
+  leader: Repo,
+  session: Session,
+  move: Move,
+  checkouts: readonly Checkout[],
+): Promise<boolean> {
   const { commonDir } = leader.here;
-  const name = HEADS + move.target;
+  const relative = (file: string): string => path.relative(commonDir, file);
   const locks = [
-    ...refLockFiles(commonDir, [name]),
-    ...move.checkouts.flatMap(({ gitDir }) => worktreeLockFiles(gitDir)),
+    ...refLockFiles(commonDir, [HEADS + move.target, HEADS + session.target]),
+    ...checkouts.flatMap(({ gitDir }) => worktreeLockFiles(gitDir)),
   ];
   const intent: LandIntent = {
     intent_id: newId(leader),
     session_id: session.session_id,
-    owner: queueName(move.target),
+    owner: queueName(session.target),
     kind: "land",
-    plan: move,
-    lock_files: locks.map((file) => path.relative(commonDir, file)),
+    plan: { ...move, gitDirs: checkouts.map(({ gitDir }) => relative(gitDir)) },
+    lock_files: [...new Set(locks)].map(relative),
   };
   const repo = uninterruptible(underIntent(leader, intent));
-  const expected = move.from.name === name ? move.from.sha : null;
-  const hasMoved = async (): Promise<boolean> => ((await resolveCommit(inRepository(repo), name)) ?? null) !== expected;
-  if (await hasMoved()) return false;
+  if (await hasMoved(repo, move)) return false;
+  const begun = await repo.store.write(async (tx) => {
+    const open = new Set((await openEntries(tx)).map(({ entry_id }) => entry_id));
+    const wanted = move.landed.every(([entryId]) => open.has(entryId));
+    if (wanted) await beginIntent(tx, intent);
+    return wanted;
+  });
+  if (!begun) return false;
 
-  await repo.store.write((tx) => beginIntent(tx, intent));
   let failure: Refusal | undefined;
   try {
-    for (const { worktree } of move.checkouts) {
+    for (const { worktree } of checkouts) {
       await switchCheckout(inWorktree(repo, worktree), move.from.sha, move.to).catch((error) => {
         throw targetDirty(worktree, `Git could not update it: ${asRefusal(error).message}`);
       });
     }
-    await updateRefs(inRepository(repo), "hedgerow: land", [{ name, from: expected, to: move.to }]);
+    await swapRef(repo, move);
   } catch (error) {
     failure = asRefusal(error);
   }
-  if (await concludeMove(repo, intent)) return true;
-  if (failure && !(await hasMoved())) throw failure;
+  if (await concludeMove(repo, intent, checkouts)) return true;
+  if (failure && !(await hasMoved(repo, move))) throw failure;
   return false;
 }
 
+/** Finishes a move whose checkouts were all updated, since their owner may have built on that by now, and takes back any other. */
+export async function resumeMove(repo: Repo, intent: LandIntent): Promise<void> {
+  const { plan } = intent;
+  const checkouts = (await checkoutsOf(repo, (await findRepository(repo)).repository, plan.target)).filter(
+    (checkout) =>
+      isInPlace(repo, checkout) && plan.gitDirs.includes(path.relative(repo.here.commonDir, checkout.gitDir)),
+  );
+  if (checkouts.length > 0 && !(await hasMoved(repo, plan))) {
+    const changes = await diffTrees(inRepository(repo), plan.from.sha, plan.to);
+    const indexes = await Promise.all(checkouts.map(({ worktree }) => readIndex(inWorktree(repo, worktree))));
+    const isSwitched = indexes.every(
+      (index) => stagedAs("before", index, changes).length === 0 && stagedAs("after", index, changes).length > 0,
+    );
+    // If the swap is refused, the move is taken back below.
+    if (isSwitched) await swapRef(repo, plan).catch(() => {});
+  }
+  await concludeMove(repo, intent, checkouts);
+}
+
 /** Goes by where the target is now: the entries have landed, or the checkouts are put back and they wait again. */
-export async function concludeMove(repo: Repo, intent: LandIntent): Promise<boolean> {
-  const { target, from, to, checkouts, landed } = intent.plan;
+async function concludeMove(repo: Repo, intent: LandIntent, checkouts: readonly Checkout[]): Promise<boolean> {
+  const { target, from, to, landed } = intent.plan;
   const tip = await resolveCommit(inRepository(repo), HEADS + target);
   const moved =
     tip === to ||
     (tip !== undefined &&
       (await resolveCommit(inRepository(repo), to)) !== undefined &&
       (await isAncestor(inRepository(repo), to, tip)));
-  for (const { worktree, gitDir } of moved ? [] : checkouts) {
-    if ((await branchOfGitDir(repo, gitDir)) !== target) continue;
+  for (const { worktree } of moved ? [] : checkouts) {
     // Only where the new tip still has the old content: a commit made meanwhile may have taken the rest in.
     const scope = inWorktree(repo, worktree);
     const theirs = new Set((await diffTrees(scope, from.sha, tip ?? from.sha)).map((change) => change.path));

@@ -54,11 +54,15 @@ export async function mergeByRules(
   }
   const settled = lines.length > 0 ? await editTree(repo, merge.tree, lines) : merge.tree;
   const clean = merge.clean || (lines.length > 0 && conflicts.length === 0);
+  // A file cannot be regenerated from sources that still conflict, so it stays open with them.
+  const open = clean
+    ? []
+    : merge.conflicts.filter((name) => conflicts.includes(name) || "regenerate" in (ruleOf(name) ?? {}));
   const result = {
     tree: settled,
     clean,
-    conflicts,
-    stages: merge.stages.filter((entry) => conflicts.includes(entry.path)),
+    conflicts: open,
+    stages: merge.stages.filter((entry) => open.includes(entry.path)),
   };
   if (!clean || !Object.values(shared).some((rule) => "regenerate" in rule)) return result;
 

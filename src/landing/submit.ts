@@ -3,12 +3,16 @@ import { newId } from "../contract/ids.ts";
 import { asRefusal, Refusal, revivedRefusal } from "../contract/refusal.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
+import { listIntents } from "../store/intents.ts";
 import { withLock } from "../store/lock.ts";
+import { landAction } from "./actions.ts";
 import { leadRound } from "./lead.ts";
-import { entryLock, queueLock } from "./queue-locks.ts";
+import type { LandIntent } from "./move-target.ts";
+import { entryLock, queueLock, queueName } from "./queue-locks.ts";
 import { entryById, insertEntry, isOpen, type Landed, moveEntry, type QueueEntry } from "./queue-table.ts";
 
 const POLL_MS = 30;
+const MOVE_PATIENCE_MS = 5000;
 
 /** Joins the queue and returns once the entry has landed. There is no daemon: whichever submitter gets the lock leads. */
 export function submit(
@@ -41,6 +45,7 @@ export function submit(
     } catch (error) {
       interruption = asRefusal(error);
       await repo.store.write((tx) => moveEntry(tx, { entry_id }, "withdrawn"));
+      await awaitMoveOf(repo, target, entry_id);
     }
     const outcome = (await entryById(repo.store, entry_id))?.outcome;
     if (outcome && "landed_sha" in outcome) return outcome;
@@ -51,9 +56,18 @@ export function submit(
       ? refusal
       : new Refusal(refusal.code, refusal.message, {
           details: refusal.details,
-          next: [{ id: "land", why: "Then land again", argv: ["land", branch] }],
+          next: [landAction({ branch, ...request }, "Then land again")],
         });
   });
+}
+
+/** A move that has begun cannot be withdrawn from, so its end decides what the submitter is told. */
+async function awaitMoveOf(repo: Repo, target: string, entryId: string): Promise<void> {
+  for (let waited = 0; waited < MOVE_PATIENCE_MS; waited += POLL_MS) {
+    const moves = (await listIntents(repo.store, queueName(target))) as LandIntent[];
+    if (!moves.some(({ plan }) => plan.landed.some(([id]) => id === entryId))) return;
+    await sleep(POLL_MS);
+  }
 }
 
 /** Waits for the queue's lock and leads a round, unless another leader decides the entry first. */
@@ -62,7 +76,8 @@ async function leadOrWait(repo: Repo, target: string, isDecided: () => Promise<b
   const watching = (async () => {
     while (!stopWaiting.signal.aborted) {
       await sleep(POLL_MS);
-      if (await isDecided()) stopWaiting.abort();
+      // If the store fails, the caller's own reading reports it.
+      if (await isDecided().catch(() => true)) stopWaiting.abort();
     }
   })();
   let leading = false;

@@ -1,15 +1,16 @@
 import path from "node:path";
 import { stage } from "../changes/staging.ts";
+import { sharedRuleOf } from "../claims/shared.ts";
 import { pathsBetween } from "../git/history.ts";
 import { withScratchIndex } from "../git/index-file.ts";
 import { type ConflictStage, type Merge, scratchCommit } from "../git/merge.ts";
 import { sortedPaths } from "../git/records.ts";
-import { isAncestor } from "../git/refs.ts";
 import { gitText } from "../git/run.ts";
 import type { Change } from "../git/status.ts";
 import { diffTrees, treeOf } from "../git/trees.ts";
-import { findObstacles } from "./checkout.ts";
 import { makeCommit, ownCommits } from "./commits.ts";
+import { requireMergeBase, withSquashKnown } from "./merge-base.ts";
+import { findObstacles } from "./obstacles.ts";
 import { type Merger, mergeByRules } from "./shared-merge.ts";
 
 /** What becomes of the branch. With conflicts there is no commit, and `tree` holds their markers. */
@@ -34,10 +35,10 @@ function planned(
 }
 
 export async function planBranch(merger: Merger, head: string, target: string, rebase: boolean): Promise<BranchPlan> {
-  const { repo } = merger;
-  if (await isAncestor(repo, head, target)) return fastForward(merger, target);
-  if (rebase) return replay(merger, head, target);
-  const merge = await mergeByRules(merger, head, target, "theirs");
+  if ((await requireMergeBase(merger, head, target)) === head) return fastForward(merger, target);
+  const known = await withSquashKnown(merger, head, target);
+  if (rebase) return replay(merger, head, target, known);
+  const merge = await mergeByRules(merger, head, known, "theirs");
   return planned(
     "merge",
     merge.clean ? await makeCommit(merger, merge.tree, [head, target], { message: mergeMessage(merger) }) : undefined,
@@ -50,10 +51,10 @@ export async function fastForward({ repo }: Merger, commit: string): Promise<Bra
 }
 
 /** Rebases in memory, so that a conflict in any commit leaves everything as it was. */
-async function replay(merger: Merger, head: string, target: string): Promise<BranchPlan> {
+async function replay(merger: Merger, head: string, target: string, known: string): Promise<BranchPlan> {
   const { repo } = merger;
   let [tip, tree] = [target, await treeOf(repo, target)];
-  for (const commit of await ownCommits(merger, head, target, ["--cherry-pick"])) {
+  for (const commit of await ownCommits(merger, head, known, ["--cherry-pick"])) {
     // Giving the new tip the commit's own parent makes that parent the base of the merge.
     const merge = await mergeByRules(
       merger,
@@ -65,12 +66,13 @@ async function replay(merger: Merger, head: string, target: string): Promise<Bra
     if (merge.tree !== tree) [tip, tree] = [await makeCommit(merger, merge.tree, [tip], commit), merge.tree];
   }
   // A rebase drops merge commits, and with them whatever was changed by hand in one.
-  const hasMerges = await gitText(repo, ["rev-list", "--merges", "-1", head, `^${target}`, "--"]);
-  const whole = hasMerges ? await mergeByRules(merger, head, target, "theirs") : undefined;
-  const shared = Object.keys(merger.layout.config.shared ?? {});
-  const lost = whole?.clean
-    ? (await pathsBetween(repo, whole.tree, tree)).filter((name) => !shared.includes(name))
-    : [];
+  const hasMerges = await gitText(repo, ["rev-list", "--merges", "-1", head, `^${known}`, "--"]);
+  const whole = hasMerges ? await mergeByRules(merger, head, known, "theirs") : undefined;
+  const lost = (whole ? await pathsBetween(repo, whole.tree, tree) : []).filter(
+    (name) =>
+      !whole?.conflicts.includes(name) &&
+      !sharedRuleOf(merger.layout.config.shared ?? {}, name, merger.session.folding),
+  );
   return planned("rebase", lost.length === 0 ? tip : undefined, { tree, conflicts: lost, stages: [] });
 }
 

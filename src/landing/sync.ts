@@ -1,14 +1,15 @@
 import * as v from "valibot";
+import { sharedRuleOf } from "../claims/shared.ts";
 import { Strings } from "../contract/fields.ts";
 import { excerpt } from "../contract/limits.ts";
 import { type NextAction, Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
 import { pathsBetween } from "../git/history.ts";
-import { mergeInMemory } from "../git/merge.ts";
+import { conflictedPaths } from "../git/merge.ts";
 import { operationInProgress } from "../git/operation.ts";
 import { sortedPaths } from "../git/records.ts";
 import { isAncestor } from "../git/refs.ts";
-import { git } from "../git/run.ts";
+import { describeEnd, git } from "../git/run.ts";
 import { readStatus, type Status } from "../git/status.ts";
 import { diffTrees } from "../git/trees.ts";
 import { requireNoSandbox } from "../ownership/confinement.ts";
@@ -18,8 +19,9 @@ import { withSessionLock } from "../ownership/locks.ts";
 import { enterWorktree, WORKTREE_CODES } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
-import { findObstacles } from "./checkout.ts";
-import type { Merger } from "./shared-merge.ts";
+import { checkpointAction, syncAction } from "./actions.ts";
+import { findObstacles } from "./obstacles.ts";
+import { type Merger, mergeByRules } from "./shared-merge.ts";
 import { applySync } from "./sync-apply.ts";
 import { fastForward, planBranch, planCheckout } from "./sync-plan.ts";
 import { readTarget } from "./target.ts";
@@ -84,10 +86,10 @@ export function syncSession(caller: Repo, selected: Session, input: SyncInput): 
     if (await isAncestor(repo, target, head))
       return { ...facts, head, method: "up-to-date", updated_paths: [], carried_paths: [], idempotent: true };
 
-    const unmerged = status.changes.filter(({ record }) => record.startsWith("u")).map(({ path }) => path);
+    const unmerged = status.changes.filter(({ conflicted }) => conflicted).map(({ path }) => path);
     if (unmerged.length > 0)
       throw conflict(unmerged, `${some(unmerged)} still has conflicts from earlier. Resolve and stage it first`, [
-        checkpoint(session),
+        checkpointAction(session),
       ]);
     const merger: Merger = { repo, layout, session, code: "SYNC_CONFLICT" };
     const branch =
@@ -109,12 +111,14 @@ export function syncSession(caller: Repo, selected: Session, input: SyncInput): 
     if (paths.length > 0 && !input.resolve) throw unresolved(session, paths);
 
     await applySync(merger, head, target, branch, checkout);
-    if (!branch.commit || paths.length > 0)
-      throw leftToResolve(
-        session,
-        paths,
-        branch.commit ? "Edit them; they are uncommitted, as before" : "Edit them, then commit to conclude the merge",
+    if (!branch.commit || paths.length > 0) {
+      const rules = paths.map((name) => sharedRuleOf(layout.config.shared ?? {}, name, session.folding));
+      const commands = new Set(
+        rules.flatMap((rule) => (rule && "regenerate" in rule ? `, run \`${rule.regenerate}\`` : [])),
       );
+      const last = branch.commit ? "; they are uncommitted, as before" : ", then commit to conclude the merge";
+      throw leftToResolve(session, paths, `Edit them${[...commands].join("")}${last}`);
+    }
     const [updated_paths, carried_paths] = [
       await pathsBetween(repo, head, branch.commit),
       sortedPaths(checkout.carried.map(({ path }) => path)),
@@ -124,50 +128,42 @@ export function syncSession(caller: Repo, selected: Session, input: SyncInput): 
 }
 
 /** Only Git's own rebase can stop at a conflict and go on afterwards. */
-async function startRebase({ repo, session }: Merger, target: string, status: Status, paths: string[]): Promise<never> {
+async function startRebase(merger: Merger, target: string, status: Status, paths: string[]): Promise<never> {
+  const { repo, session } = merger;
   const asMerge = syncAction(session, "Resolve it as a merge instead", "--resolve");
   if (status.changes.length > 0)
     throw conflict(paths, "A rebase that stops for conflicts cannot carry uncommitted work. Commit it first", [
-      checkpoint(session),
+      checkpointAction(session),
       asMerge,
     ]);
   const { unseen } = await findObstacles(repo, await diffTrees(repo, "HEAD", target));
   if (unseen.length > 0)
     throw conflict(unseen, `The rebase would overwrite ${some(unseen)}. Move it away first`, [asMerge]);
-  const first = await mergeInMemory(repo, "HEAD", target);
+  const first = await mergeByRules(merger, "HEAD", target, "theirs");
   if (first.clean)
     throw conflict(paths, `${some(paths)} cannot be replayed commit by commit, though the branch merges cleanly`, [
       syncAction(session, "Sync by merging"),
     ]);
-  await git(repo, ["rebase", "--no-autostash", "--no-autosquash", "--no-update-refs", target], {
+  const result = await git(repo, ["rebase", "--no-autostash", "--no-autosquash", "--no-update-refs", target], {
     userCode: true,
     expect: [0, 1],
   });
+  if (!(await operationInProgress(repo, adminDirOfSession(repo.here.commonDir, session))) && result.status !== 0)
+    throw conflict(paths, `git rebase ${describeEnd(result)}`, [asMerge]);
   throw leftToResolve(session, paths, "Edit and stage them, then run `git rebase --continue`");
-}
-
-export function syncAction({ branch }: Session, why: string, ...flags: string[]): NextAction {
-  return {
-    id: flags.includes("--resolve") ? "sync-resolve" : "sync",
-    why,
-    argv: ["session", "sync", branch, ...flags],
-  };
-}
-
-function checkpoint({ branch }: Session): NextAction {
-  return { id: "checkpoint", why: "See what has changed", argv: ["checkpoint", "--session", branch] };
 }
 
 function conflict(paths: string[], message: string, next: NextAction[], resolving = false): Refusal {
   return new Refusal("SYNC_CONFLICT", message, { details: { ...excerpt("paths", paths), resolving }, next });
 }
 
-function unresolved(session: Session, paths: string[]): Refusal {
+function unresolved(session: Session, conflicts: string[]): Refusal {
+  const paths = conflictedPaths(conflicts);
   return conflict(paths, `${session.branch} conflicts with ${session.target} in ${some(paths)}. Nothing was changed`, [
     syncAction(session, "Put the conflict markers in the files, to work on", "--resolve"),
   ]);
 }
 
 function leftToResolve(session: Session, paths: string[], how: string): Refusal {
-  return conflict(paths, `Conflict markers are now in ${some(paths)}. ${how}`, [checkpoint(session)], true);
+  return conflict(paths, `Conflict markers are now in ${some(paths)}. ${how}`, [checkpointAction(session)], true);
 }

@@ -3,6 +3,7 @@ import { newId } from "../contract/ids.ts";
 import { clearAbandoned, refLockFiles, worktreeLockFiles } from "../git/lock-files.ts";
 import { HEADS } from "../git/refs.ts";
 import { intentMarker } from "../git/run.ts";
+import { registeredWorktree } from "../git/worktrees.ts";
 import { isWithin } from "../host/files.ts";
 import { endProcessTrees, listProcesses } from "../host/processes.ts";
 import type { Intent } from "../store/intents.ts";
@@ -51,8 +52,10 @@ export async function quiesce(repo: Repo, session: Session, intent: Intent): Pro
     files.filter((file) => isWithin(adminDir, file)),
     [session.worktree, adminDir],
   );
+  // A landing also locks the target's checkout, which can be anywhere.
+  const checkouts = files.flatMap((file) => registeredWorktree(path.dirname(file)) ?? []);
   await clearAbandoned(
     files.filter((file) => !isWithin(adminDir, file)),
-    [session.worktree, session.worktree_root, session.repository, commonDir],
+    [session.worktree, session.worktree_root, session.repository, commonDir, ...checkouts],
   );
 }

@@ -16,7 +16,7 @@ test("it tells conflicts from overlaps, committed or not, and writes nothing", a
   repo.gitCommit({ "README.md": "owner\n" });
   const untouched = () => [
     repo.git("count-objects"),
-    ann.git("status", "--porcelain"),
+    ann.git("--no-optional-locks", "status", "--porcelain"),
     fs.statSync(ann.git("rev-parse", "--git-path", "index")).mtimeMs,
   ];
   const before = untouched();
@@ -88,4 +88,45 @@ test("ahead, behind and the fork agree with Git on random histories", async ({ r
     }),
     { numRuns: 20 },
   );
+});
+
+test("an open merge or rebase is judged by the session's own work", async ({ repo }) => {
+  const [ann, bob, cy] = await repo.sessions("ann", "bob", "cy");
+  ann.gitCommit({ "src/b.ts": "ann\n" });
+  bob.write({ "README.md": "bob\n", "later.txt": "bob\n" });
+  cy.gitCommit({ "new.txt": "cy\n" });
+  cy.gitCommit({ "later.txt": "cy\n" });
+  repo.gitCommit({ "src/b.ts": "owner\n", "README.md": "owner\n", "new.txt": "owner\n" });
+  const before = pairs((await repo.run("forecast")).conflicts);
+  expect(before).toEqual(["ann+main: src/b.ts", "bob+cy: later.txt", "bob+main: README.md", "cy+main: new.txt"]);
+
+  await ann.refused("SYNC_CONFLICT", "session", "sync", "--resolve");
+  await cy.refused("SYNC_CONFLICT", "session", "sync", "--resolve", "--rebase");
+  expect(pairs((await repo.run("forecast")).conflicts)).toEqual(before);
+  ann.write({ "src/b.ts": "both\n" });
+  ann.git("add", "-A");
+  expect(pairs((await repo.run("forecast")).conflicts)).toEqual(before.slice(1));
+});
+
+test("sessions are compared only where their work will meet", async ({ repo }) => {
+  repo.git("branch", "release");
+  const [ann] = await repo.sessions("ann", "base");
+  const others = [await repo.session("old", "--target", "release"), await repo.session("stacked", "--target", "base")];
+  for (const session of [ann, ...others]) session.write({ "src/b.ts": `${session.branch}\n` });
+  expect(pairs((await repo.run("forecast")).conflicts)).toEqual(["ann+stacked: src/b.ts"]);
+});
+
+test("a worktree that changes while it is read, or cannot be staged, hides nobody else's conflict", async ({
+  repo,
+}) => {
+  const sessions = await repo.sessions("ann", "bob", "cy");
+  for (const session of sessions) session.write({ "src/b.ts": `${session.branch}\n` });
+  const [ann, , cy] = sessions;
+  ann.write({ passing: "x" });
+  cy.write({ "git~1": "x" });
+  repo.wrapGit(
+    `[ "$1" != update-index ] || [ ! -f passing ] || { rm passing; mkdir passing; echo x > passing/inside; }`,
+  );
+  const { conflicts, warnings } = await repo.run("forecast");
+  expect([pairs(conflicts), warnings]).toEqual([["ann+bob: src/b.ts"], [expect.stringContaining("work of cy")]]);
 });

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { expect } from "vitest";
-import { numbered, test } from "../support/world.ts";
+import { edited } from "../support/landing.ts";
+import { test } from "../support/world.ts";
 
-const edited = (...lines) =>
-  lines.reduce((text, line) => text.replace(`line ${line}\n`, `edit ${line}\n`), numbered(30));
 const stateOf = (folder) => [
   folder.git("rev-parse", "HEAD"),
   folder.git("status", "--porcelain=v2"),

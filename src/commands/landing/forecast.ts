@@ -15,7 +15,7 @@ export const command = defineCommand({
   effect: "read",
   input: { session: text("session", "Only the pairs that this session is in") },
   result: Forecast,
-  codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND", "COMMIT_STAGING_FAILED"],
+  codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND"],
   run: (ctx, input) =>
     withRepo(ctx, async (repo) => {
       const only = input.session === undefined ? undefined : await namedSession(repo.store, input.session);

@@ -1,8 +1,8 @@
 import { type CommitIntent, resumeCommit } from "../../changes/commit-outcome.ts";
 import { resumePush } from "../../changes/push.ts";
 import { uninterruptible } from "../../contract/context.ts";
-import { concludeMove, type LandIntent } from "../../landing/move-target.ts";
-import { concludeSync, type SyncIntent } from "../../landing/sync-apply.ts";
+import { type LandIntent, resumeMove } from "../../landing/move-target.ts";
+import { resumeSync, type SyncIntent } from "../../landing/sync-apply.ts";
 import { quiesce, underIntent } from "../../ownership/intent.ts";
 import type { Repo } from "../../ownership/repo.ts";
 import type { Session } from "../../ownership/session.ts";
@@ -18,9 +18,9 @@ const RESUMERS: Record<Intent["kind"], (repo: Repo, session: Session, intent: In
   retire: (repo, session, intent) => resumeRetire(repo, session, intent as RetireIntent),
   restore: (repo, session, intent) => carryOutRestore(repo, session, intent as RestoreIntent),
   commit: (repo, session, intent) => resumeCommit(repo, session, intent as CommitIntent),
-  sync: (repo, session, intent) => concludeSync(repo, session, intent as SyncIntent),
-  land: (repo, _session, intent) => concludeMove(repo, intent as LandIntent),
   sandbox: (repo, session, intent) => concludeRun(repo, session, intent as SandboxIntent),
+  sync: (repo, session, intent) => resumeSync(repo, session, intent as SyncIntent),
+  land: (repo, _session, intent) => resumeMove(repo, intent as LandIntent),
   purge: finishPurge,
   push: resumePush,
 };

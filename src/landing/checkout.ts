@@ -16,7 +16,7 @@ export async function switchCheckout(scope: Repo, from: string, to: string): Pro
     if (result.status === 0) return;
     // Editors take the index's lock for moments, all day long.
     if (!result.tail.includes("index.lock") || waited >= INDEX_PATIENCE_MS) {
-      throw new Refusal("GIT_COMMAND_FAILED", `Updating ${scope.cwd} ${describeEnd(result)}`, {
+      throw new Refusal("GIT_COMMAND_FAILED", `git read-tree ${describeEnd(result)}`, {
         details: outputDetails(result),
       });
     }

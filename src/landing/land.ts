@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { checkMessage } from "../changes/commit-message.ts";
 import { unlandedCommits } from "../changes/unlanded.ts";
 import { standingOf } from "../claims/authorize.ts";
 import { claimantOf } from "../claims/claimant.ts";
@@ -53,6 +54,7 @@ export interface LandInput {
 /** The session's own lock stays free while it waits, so its agent can go on working. */
 export function landSession(caller: Repo, selected: Session, input: LandInput): Promise<Landing> {
   const { session_id, branch, target } = selected;
+  if (input.message !== undefined) checkMessage(input.message, undefined);
   return withLock(caller, namedLock(caller, `land-${session_id}`, `the landing of ${branch}`), async (repo) => {
     const remote = input.push ? await chooseTargetRemote(repo, target) : undefined;
     const { landed, commit, idempotent } = await landOnce(repo, await reloadSession(repo.store, selected), input);
@@ -95,7 +97,7 @@ async function windUp(
   // A branch that has taken in its own squash is plainly integrated, and does not conflict with it the next time.
   if (!(await isAncestor(inRepository(repo), squash.of, squash.is)))
     await syncSession(repo, session, { squash }).catch(warn("the branch could not take in its squash"));
-  if (!keep) await closeSession(repo, session).catch(warn("the session stays open"));
+  if (!keep) await closeSession(repo, session).catch(warn("the session stays open, with its claims"));
   return { session: await reloadSession(repo.store, selected), warnings };
 }
 

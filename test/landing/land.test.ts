@@ -32,6 +32,7 @@ describe("merging", () => {
     expect(repo.git("log", "--format=%B", `${start}..`)).toBe("work of ann\n\n* second");
 
     await ann.commit({ "src/b.ts": "three\n" });
+    await ann.refused("INVALID_COMMIT_MESSAGE", "land", "--squash", "-m", " ");
     expect(await ann.run("land", "--squash", "-m", "Third")).toMatchObject({ closed: true });
     expect([repo.git("log", "--format=%s", `${start}..`), repo.read("src/b.ts")]).toEqual([
       "Third\nwork of ann",

@@ -26,6 +26,7 @@ export const command = defineCommand({
     ...WORKTREE_CODES,
     ...HEAD_CODES,
     "INVALID_BASE_REF",
+    "INVALID_COMMIT_MESSAGE",
     "DIRTY_WORKTREE",
     "RESOURCE_CLAIM_CONFLICT",
     "LAND_CONFLICT",

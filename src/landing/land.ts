@@ -13,7 +13,7 @@ import { pathsOfCommits } from "../git/history.ts";
 import { findHiddenEdits, readUnwatchedEntries } from "../git/index-file.ts";
 import { sortedPaths } from "../git/records.ts";
 import { isAncestor } from "../git/refs.ts";
-import { namedLock } from "../ownership/locks.ts";
+import { namedLock, withSessionLock } from "../ownership/locks.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { reloadSession, requireActive } from "../ownership/select.ts";
@@ -57,7 +57,7 @@ export function landSession(caller: Repo, selected: Session, input: LandInput): 
   if (input.message !== undefined) checkMessage(input.message, undefined);
   return withLock(caller, namedLock(caller, `land-${session_id}`, `the landing of ${branch}`), async (repo) => {
     const remote = input.push ? await chooseTargetRemote(repo, target) : undefined;
-    const { landed, commit, idempotent } = await landOnce(repo, await reloadSession(repo.store, selected), input);
+    const { landed, commit, idempotent } = await landOnce(repo, selected, input);
 
     const { session, warnings } = await windUp(
       uninterruptible(repo),
@@ -103,10 +103,14 @@ async function windUp(
 
 async function landOnce(
   repo: Repo,
-  session: Session,
+  selected: Session,
   input: LandInput,
 ): Promise<{ landed: Landed; commit: string; idempotent: boolean }> {
-  const commit = session.state === "closed" ? undefined : await readCleanHead(enterWorktree(repo, session), session);
+  // Another process may be in the middle of finishing this session's killed sync or close.
+  const { session, commit } = await withSessionLock(repo, selected, async (locked, session) => ({
+    session,
+    commit: session.state === "closed" ? undefined : await readCleanHead(enterWorktree(locked, session), session),
+  }));
   const { sha: tip } = await readTarget(repo, session.target);
   const earlier =
     session.terminal_operation === "discard" ? undefined : await earlierLanding(repo, session, commit, tip);

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { expect } from "vitest";
 import { AT_WRITE, atEveryStep, expectNothingToRepair } from "../support/deaths.ts";
@@ -103,7 +104,17 @@ test("a half-updated checkout is taken back around the owner's edit, even after 
   repo.write({ "src/a.ts": "owner\n" });
   fs.renameSync(repo.dir, repo.top.path("moved"));
   const moved = repo.top.at("moved");
-  await moved.run("doctor", "--fix").catch(() => {});
+  await moved.run("doctor", "--fix");
   await moved.run("queue");
   expect([moved.git("status", "--porcelain"), moved.read("src/a.ts")]).toEqual([" M src/a.ts", "owner\n"]);
+});
+
+test("a long Git command in a session does not keep a killed landing's lock on the owner's index", async ({ repo }) => {
+  await sessionWith(repo, "ann", WORK);
+  const bob = await repo.session("bob");
+  CHECKOUT_KILL_POINTS["while git writes each file"](repo);
+  await killAt(repo, 1, ["land", "ann"]);
+  const running = spawn("git", ["hash-object", "--stdin"], { cwd: bob.dir, env: repo.env, detached: true });
+  repo.groups.add(running.pid);
+  expect(await repo.run("land", "ann")).toMatchObject({ closed: true });
 });

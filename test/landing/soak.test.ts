@@ -83,7 +83,8 @@ test(`${AGENTS} agents land ${CHANGES} contested changes each, under random kill
       expect(await land()).toMatchObject({ code: "VERIFY_FAILED" });
     }
     await commitLine(plan, name);
-    expect(await land()).toMatchObject({ ok: true, closed: true, warnings: [] });
+    const landed = await land();
+    expect(landed, landed.message).toMatchObject({ ok: true, closed: true, warnings: [] });
   }
 
   await Promise.all(

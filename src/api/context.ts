@@ -47,6 +47,6 @@ function currentFolder(): string {
   try {
     return process.cwd();
   } catch {
-    return process.env.PWD ?? "/";
+    return path.resolve("/", process.env.PWD ?? "");
   }
 }

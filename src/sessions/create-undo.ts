@@ -4,6 +4,7 @@ import { nearbyClaims } from "../claims/claim-table.ts";
 import { claimantOf } from "../claims/claimant.ts";
 import { findConflict } from "../claims/conflict.ts";
 import { applyPlan, decideEdit } from "../claims/edit.ts";
+import { addCodexFolder } from "../clients/codex-folder.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
@@ -63,6 +64,7 @@ export async function undoCreate(repo: Repo, session: Session, intent: CreateInt
 export async function resumeCreate(repo: Repo, session: Session, intent: CreateIntent): Promise<void> {
   const used = intent.plan.makes.worktree && (await completeIfUsed(repo, session, intent.plan.head));
   if (!used) return undoCreate(repo, session, intent, "INTERRUPTED");
+  addCodexFolder(session.repository, session.worktree);
   const claimant = await claimantOf(repo, session);
   await repo.store.write(async (tx) => {
     // The work in it has to be kept, even when one of its claims has gone to someone else since.

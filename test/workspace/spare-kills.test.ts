@@ -9,7 +9,12 @@ const ANY_COMMAND = ["after each git call", "before each file step"];
 const POINTS = IS_SOAK ? Object.keys(KILL_POINTS) : ["before each file step"];
 
 function arrange(repo, point) {
-  repo.write({ ".worktreeinclude": ".env\n", ".env": "secret\n" });
+  repo.write({
+    ".worktreeinclude": ".env\n",
+    ".env": "secret\n",
+    ".codex/hooks.json": "{}",
+    ".git/info/exclude": ".codex/\n",
+  });
   repo.configure({ setup: "mkdir -p node_modules; touch node_modules/ready" });
   return KILL_POINTS[point](repo);
 }
@@ -29,6 +34,7 @@ async function expectReady(session) {
     "secret\n",
     true,
   ]);
+  expect(session.exists(".codex")).toBe(true);
   await session.run("guard");
 }
 

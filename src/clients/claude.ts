@@ -53,6 +53,8 @@ export const claude: Client = {
     },
   },
 
+  sandbox: { settingsVariable: "CLAUDE_CONFIG_DIR", flags: () => [] },
+
   approval: "Claude Code asks once whether you trust this folder, and before it first uses a Hedgerow tool.",
 
   async findSilencers(ctx, repository) {

@@ -20,6 +20,12 @@ export interface Client {
     /** Registers the server, or with no `launcher` takes it out. One that the user wrote is left alone. */
     edit(settings: Settings, text: string, repository: string, launcher: readonly string[] | undefined): string;
   };
+  sandbox: {
+    /** Names the folder in which it keeps its settings and login. */
+    settingsVariable: string;
+    /** What has to go before the user's arguments for it to work in Hedgerow's sandbox. */
+    flags(args: readonly string[]): string[];
+  };
   /** What the user still has to agree to in the client itself. */
   approval: string;
   /** Why hooks that are correctly listed would still not fire. */

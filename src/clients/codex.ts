@@ -6,6 +6,8 @@ import { editCodexConfig, readCodexConfig } from "./codex-config.ts";
 import { CODEX_HOOKS_FILE } from "./codex-folder.ts";
 import { COMMON_HOOKS } from "./hook-settings.ts";
 
+const CHOOSES_SANDBOX = /^(-s|--sandbox\b|--yolo$|--dangerously-bypass-approvals-and-sandbox$)/;
+
 export const codex: Client = {
   name: "codex",
   title: "Codex",
@@ -18,6 +20,11 @@ export const codex: Client = {
       path.resolve(cwd, env.CODEX_HOME || path.join(env.HOME || os.homedir(), ".codex"), "config.toml"),
     read: (file, text) => readCodexConfig(file, text).server,
     edit: ({ file }, ...edit) => editCodexConfig(file, ...edit),
+  },
+  sandbox: {
+    settingsVariable: "CODEX_HOME",
+    // Its own sandbox cannot be nested in this one, and it refuses to be given two modes.
+    flags: (args) => (args.some((arg) => CHOOSES_SANDBOX.test(arg)) ? [] : ["--sandbox", "danger-full-access"]),
   },
   approval:
     "Start `codex` in the main checkout, trust the project and approve each Hedgerow hook. Until then, Codex skips them without a word.",

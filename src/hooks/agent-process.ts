@@ -17,11 +17,13 @@ async function callingAgent(): Promise<ProcessIdentity | undefined> {
 
 /** Records that the client which started this hook works in the session. */
 export async function recordCaller(
-  { store }: Repo,
+  { store, sandboxFolder }: Repo,
   { session_id }: Session,
   client: string,
   { conversation, transcript }: AgentEvent,
 ): Promise<void> {
-  const agent = { session_id, client, conversation_id: conversation, transcript, process: await callingAgent() };
+  // A sandbox's events are answered by its launcher, which lives exactly as long.
+  const caller = sandboxFolder ? identify(process.pid) : await callingAgent();
+  const agent = { session_id, client, conversation_id: conversation, transcript, process: caller };
   await store.write((tx) => recordAgent(tx, agent));
 }

@@ -7,12 +7,22 @@ const NEIGHBOURS_LISTED = 8;
 const CLAIMS_LISTED = 5;
 
 /** The standing instructions for an agent in a session. */
-const INSTRUCTIONS = [
-  "Edit only inside your own worktree. Each file is claimed for you as you edit it; an edit to a file that another session holds is refused.",
-  "If refused, work on something else, or queue: `hedgerow session claim <path> --wait --sync`. Do not get round a refusal with the shell.",
-  "Commit with `hedgerow commit --all -m <message>`, and take in the target with `hedgerow session sync`. Never use `git stash`: all sessions share it.",
-  "When you are asked to merge your work, `hedgerow land` checks it, merges it and closes the session.",
-].join("\n");
+function instructions({ target }: Session, isSandboxed: boolean): string[] {
+  const merge = `\`git merge --autostash ${target}\``;
+  const queue = isSandboxed ? `--wait\`, then ${merge}` : "--wait --sync`";
+  return [
+    "Edit only inside your own worktree. Each file is claimed for you as you edit it; an edit to a file that another session holds is refused.",
+    `If refused, work on something else, or queue: \`hedgerow session claim <path> ${queue}. Do not get round a refusal with the shell.`,
+    ...(isSandboxed
+      ? [
+          `You are in a sandbox. Commit with \`git commit\`, and take in the target with ${merge}. The user lands your work from outside.`,
+        ]
+      : [
+          "Commit with `hedgerow commit --all -m <message>`, and take in the target with `hedgerow session sync`. Never use `git stash`: all sessions share it.",
+          "When you are asked to merge your work, `hedgerow land` checks it, merges it and closes the session.",
+        ]),
+  ];
+}
 
 async function holdings(reader: Reader, session: Session): Promise<string> {
   const claims = (await claimsOf(reader, session.session_id, CLAIMS_LISTED)).map(
@@ -23,7 +33,7 @@ async function holdings(reader: Reader, session: Session): Promise<string> {
 }
 
 /** What an agent is told when its conversation starts. It stays short however many sessions there are. */
-export async function briefing(reader: Reader, own: Session | undefined): Promise<string> {
+export async function briefing(reader: Reader, own: Session | undefined, isSandboxed: boolean): Promise<string> {
   const others = (await openSessions(reader))
     .filter(({ session_id }) => session_id !== own?.session_id)
     .sort((a, b) => b.updated_at.localeCompare(a.updated_at));
@@ -40,7 +50,7 @@ export async function briefing(reader: Reader, own: Session | undefined): Promis
         ...(own.setup === "done"
           ? []
           : ["Its setup has not finished, so dependencies may be missing. Run `hedgerow session setup`."]),
-        INSTRUCTIONS,
+        ...instructions(own, isSandboxed),
       ]
     : [
         "Agents in this repository work in Hedgerow sessions, and you are in none. An edit here to a file that a session holds is refused.",

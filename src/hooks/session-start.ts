@@ -12,5 +12,5 @@ export async function greet(
   event: AgentEvent,
 ): Promise<string> {
   if (session) await recordCaller(repo, session, client, event);
-  return repo.store.read((reader) => briefing(reader, session));
+  return repo.store.read((reader) => briefing(reader, session, repo.sandboxFolder !== undefined));
 }

@@ -45,15 +45,13 @@ export async function runAttached(
     stdio: "inherit",
   });
   const ended = new Promise((resolve, reject) =>
-    child
-      .on("exit", resolve)
-      .on("error", ({ message }) =>
-        reject(
-          new Refusal("AGENT_NOT_FOUND", `${program}, or the interpreter that it names, cannot be run (${message})`, {
-            details: { program },
-          }),
-        ),
+    child.on("exit", resolve).on("error", ({ message }) =>
+      reject(
+        new Refusal("AGENT_NOT_FOUND", `${program}, or the interpreter that it names, cannot be run (${message})`, {
+          details: { program },
+        }),
       ),
+    ),
   );
   const relay = (signal: NodeJS.Signals): boolean => signal !== "SIGINT" && signal !== "SIGQUIT" && child.kill(signal);
   for (const signal of [...FROM_TERMINAL, ...PASSED_ON]) process.on(signal, relay);

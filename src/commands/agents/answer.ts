@@ -8,6 +8,7 @@ import { judgeEdit } from "../../hooks/edit.ts";
 import { routeEdit } from "../../hooks/edit-route.ts";
 import { editedFile } from "../../hooks/edited-file.ts";
 import { settledOwnerOf } from "../../hooks/owner.ts";
+import { confineEvent } from "../../hooks/served-event.ts";
 import { usesStash } from "../../hooks/stash.ts";
 import { realPath } from "../../host/files.ts";
 import type { Repo } from "../../ownership/repo.ts";
@@ -16,7 +17,8 @@ import { logEvent } from "../../store/events.ts";
 import { withStore } from "../shared/repository.ts";
 
 /** Returns what to print, if anything, or throws the reason to deny. Who is asking comes from the event alone. */
-export async function answer(caller: Context, client: ClientName, event: AgentEvent): Promise<string | undefined> {
+export async function answer(caller: Context, client: ClientName, sent: AgentEvent): Promise<string | undefined> {
+  const event = caller.sandboxFolder ? confineEvent(caller.cwd, sent) : sent;
   const { action, name, conversation } = event;
   const ctx = at(caller, realPath(event.cwd));
   const atHome = async <T>(work: (repo: Repo, session: Session | undefined) => Promise<T>): Promise<T | undefined> => {
@@ -89,10 +91,16 @@ async function answerEdit(ctx: Context, paths: readonly EditedPath[]): Promise<v
   if (files.length === 0) return;
   const home = checkoutHolding(ctx.cwd);
   for (const [commonDir, checkout] of new Map(files.map((file) => [file.checkout.commonDir, file.checkout]))) {
+    // What lies at such a path on the host is not what the sandbox sees there.
+    if (ctx.sandboxFolder && commonDir !== home?.commonDir) continue;
     const own = files.filter((file) => file.checkout.commonDir === commonDir);
     await inCheckout(ctx, checkout, async (repo) => judgeEdit(repo, await routeEdit(repo, home, own))).catch(
       (error) => {
-        throw runnableFrom(ctx.cwd, home?.commonDir === commonDir ? home : checkout, asRefusal(error));
+        throw runnableFrom(
+          ctx.sandboxFolder ?? ctx.cwd,
+          home?.commonDir === commonDir ? home : checkout,
+          asRefusal(error),
+        );
       },
     );
   }

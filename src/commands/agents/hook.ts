@@ -25,6 +25,7 @@ export const command = defineCommand({
     "STALE_PATH",
     "SHARED_STASH",
     "WORKTREE_HOOK_FAILED",
+    "SANDBOX_FORBIDDEN",
     ...GUARD_CODES,
     ...PATH_CODES,
     "RESOURCE_CLAIM_CONFLICT",

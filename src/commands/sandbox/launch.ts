@@ -15,13 +15,16 @@ import { serveSession } from "./serve.ts";
 export const LAUNCH_CODES = [...GUARD_CODES, ...SANDBOX_CODES, "WORKTREE_IN_USE"] as const;
 
 type Details = Pick<Job, "argv" | "capture" | "isShell"> &
-  Partial<Pick<Job, "variables">> & { adjust?(policy: Policy): Policy };
+  Partial<Pick<Job, "variables">> & {
+    /** Applies when neither a flag nor the configuration chooses one. */ runtime?: Policy["runtime"];
+    adjust?(policy: Policy): Policy;
+  };
 
 /** What `session run`, `session shell` and `start --sandbox` share. The session is guarded as if the caller stood in it. */
 export function launchInSession(
   ctx: Context,
   input: SandboxOptions & { session?: string },
-  { adjust, ...job }: Details,
+  { runtime, adjust, ...job }: Details,
 ): Promise<Ran> {
   return withSession(ctx, input.session, async (found, selected) => {
     const scope = enterWorktree(found, selected);
@@ -32,7 +35,7 @@ export function launchInSession(
     };
     const session = await guardSession(repo, selected.session_id);
     const config = await readConfigFor(repo, session);
-    const policy = policyOf(input, config, ctx.env);
+    const policy = policyOf(input, { sandbox: { runtime_policy: runtime, ...config.sandbox } }, ctx.env);
     const variables = { ...job.variables, ...sessionVariables(session) };
     return runSandboxed({ ...repo, cwd: session.worktree }, asClaimant(repo, session, config), {
       ...job,

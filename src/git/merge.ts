@@ -17,6 +17,9 @@ export interface Merge {
   stages: ConflictStage[];
 }
 
+const MERGE_TREE = ["merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories"];
+const USAGE_ERROR = 129;
+
 /** Merges two commits without touching any index or worktree. */
 export async function mergeInMemory(
   scope: GitScope,
@@ -24,14 +27,36 @@ export async function mergeInMemory(
   theirs: string,
   config?: Record<string, string>,
 ): Promise<Merge> {
-  const args = ["merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories", ours, theirs];
-  const { stdout, status } = await git(scope, args, { expect: [0, 1], config });
+  const { stdout, status } = await git(scope, [...MERGE_TREE, ours, theirs], { expect: [0, 1], config });
   const [tree = "", ...entries] = lossyRecords(stdout);
   const stages = entries.map((entry) => {
     const [mode = "", sha = "", stage] = entry.split(/[ \t]/, 3);
     return { mode, sha, stage: Number(stage), path: entry.slice(entry.indexOf("\t") + 1) };
   });
   return { tree, clean: status === 0, conflicts: [...new Set(stages.map(({ path }) => path))], stages };
+}
+
+/** The conflicts of each pair of commits, from one Git process. */
+export async function conflictsOfEach(
+  scope: GitScope,
+  pairs: readonly (readonly [string, string])[],
+): Promise<string[][]> {
+  const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
+  const { stdout, status } = await git(scope, [...MERGE_TREE, "--name-only", "--stdin"], {
+    input,
+    expect: [0, USAGE_ERROR],
+  });
+  // Each answer is a status, a tree, the names and an empty record.
+  if (status === 0)
+    return stdout
+      .toString()
+      .split("\0\0", pairs.length)
+      .map((answer) => answer.split("\0").slice(2));
+
+  // Git 2.38 has no --stdin.
+  const found = [];
+  for (const pair of pairs) found.push((await mergeInMemory(scope, ...pair)).conflicts);
+  return found;
 }
 
 /** Git moves a file that meets a folder aside, as `<path>~<commit>`. These are the paths that the two sides know. */

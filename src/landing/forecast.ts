@@ -8,7 +8,7 @@ import { sharedRuleOf } from "../claims/shared.ts";
 import { Strings, warnings } from "../contract/fields.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import { withScratchIndex } from "../git/index-file.ts";
-import { conflictedPaths, mergeInMemory, scratchCommit } from "../git/merge.ts";
+import { conflictedPaths, conflictsOfEach, scratchCommit } from "../git/merge.ts";
 import { sortedPaths } from "../git/records.ts";
 import { gitText } from "../git/run.ts";
 import { remove } from "../host/files.ts";
@@ -64,17 +64,11 @@ export async function forecast(
     const commits = new Map(
       await pMap(involved, async (side) => [side, await snapshotOrHead(scope, side, warnings)] as const, options),
     );
-    const conflictsOf = async (pair: Pair): Promise<string[]> => {
-      if (!contested.has(pair)) return [];
-      const { one, other } = pair;
-      const [ours = "", theirs = ""] = [commits.get(one), other ? commits.get(other) : one.target];
-      const { conflicts } = await mergeInMemory(inWorktree(scope, layout.repository), ours, theirs);
-      return sortedPaths(ownConflicts(pair, conflictedPaths(conflicts)).filter((name) => !isShared(name, one)));
-    };
-    const found = await pMap(pairs, conflictsOf, options);
+    const merged = await mergeAll(inWorktree(scope, layout.repository), [...contested], commits);
 
-    for (const [index, { one, other, paths }] of pairs.entries()) {
-      const conflicts = found[index] ?? [];
+    for (const pair of pairs) {
+      const { one, other, paths } = pair;
+      const conflicts = sortedPaths(ownConflicts(pair, merged.get(pair) ?? []).filter((name) => !isShared(name, one)));
       const meeting = {
         branches: [one.session.branch, other?.session.branch ?? one.session.target],
         with_target: !other,
@@ -86,6 +80,24 @@ export async function forecast(
   } finally {
     remove(objects);
   }
+}
+
+/** Fifty sessions on one file make over a thousand pairs, so each core merges its share in one process. */
+async function mergeAll(
+  scope: Repo,
+  pairs: readonly Pair[],
+  commits: ReadonlyMap<Footprint, string>,
+): Promise<Map<Pair, string[]>> {
+  const count = Math.min(parallelism(), pairs.length);
+  const shares = Array.from({ length: count }, (_, share) => pairs.filter((_pair, index) => index % count === share));
+  const merged = await pMap(shares, async (share) => {
+    const sides = share.map(
+      ({ one, other }) => [commits.get(one) ?? "", (other ? commits.get(other) : one.target) ?? ""] as const,
+    );
+    const found = await conflictsOfEach(scope, sides);
+    return share.map((pair, index) => [pair, conflictedPaths(found[index] ?? [])] as const);
+  });
+  return new Map(merged.flat());
 }
 
 /** Between two sessions, a conflict elsewhere is one of them meeting what the other took in from the target. */

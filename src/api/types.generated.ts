@@ -238,6 +238,22 @@ export type StartInput = {
   agent: string;
   /** A note for people, for a new session */
   label?: string | undefined;
+  /** Run it in the sandbox, to which the options below apply */
+  sandbox?: boolean | undefined;
+  /** Only the declared tools, which is the default, or the host's system and tool folders */
+  runtime_policy?: "strict" | "compatibility" | undefined;
+  /** A further program to have inside, by name or path */
+  tools?: string[] | undefined;
+  /** A variable to pass in, as NAME or NAME=value */
+  env?: string[] | undefined;
+  /** The host's network, which is the default, or none */
+  network?: "inherited" | "none" | undefined;
+  /** What is writable: the whole worktree, which is the default, or only claimed paths */
+  writes?: "worktree" | "claims" | undefined;
+  /** A memory limit, such as 512M or 4G. Needs cgroup v2 */
+  memory?: string | undefined;
+  /** A limit on processes and threads. Needs cgroup v2 */
+  pids?: number | undefined;
   /** Arguments for the agent, after `--` */
   args?: string[] | undefined;
 };

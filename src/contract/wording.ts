@@ -22,7 +22,7 @@ export function nearest(typed: string, known: readonly string[]): string | undef
     .map((name) => ({ name, cost: distance(word, name) }))
     // Any two short words are close, so something of each must survive.
     .filter(({ name, cost }) => cost < Math.min(letters(word), letters(name)))
-    .sort((a, b) => a.cost - b.cost);
+    .sort((a, b) => a.cost - b.cost || Math.abs(a.name.length - word.length) - Math.abs(b.name.length - word.length));
   if (best && best.cost <= Math.max(2, word.length / 4)) return best.name;
   return letters(word) > 1 ? known.find((name) => name.startsWith(word)) : undefined;
 }

@@ -91,8 +91,10 @@ export function realPath(file: string, linksLeft = 40): string {
   if (path.dirname(file) === file) return file;
   const parent = realPath(path.dirname(file), linksLeft);
   const joined = path.join(parent, path.basename(file));
-  const dangles = linksLeft > 0 && entryAt(joined)?.isSymbolicLink();
-  return dangles ? realPath(path.resolve(parent, fs.readlinkSync(joined)), linksLeft - 1) : joined;
+  if (linksLeft === 0 || !entryAt(joined)?.isSymbolicLink()) return joined;
+  const target = fs.readlinkSync(joined);
+  // Joined by hand, because `..` after a link leads from where the link ends.
+  return realPath(path.isAbsolute(target) ? target : `${parent}${path.sep}${target}`, linksLeft - 1);
 }
 
 /** Git distrusts index entries as new as the index file, so a copy of one must not look newer. */

@@ -94,19 +94,21 @@ test("any words either name a command or are refused", () => {
 test("no arguments give INTERNAL_ERROR, or a code or field that the command does not declare", async ({ repo }) => {
   await repo.session("ann");
   const value = fc.constantFrom(...VALUES);
-  const calls = (await listCommands()).map(({ name, command }) => {
-    const options = describeFields(command.input)
-      .filter(({ flag }) => !["follow", "wait"].includes(flag))
-      .map(({ flag, type, choices, pair, value: kind }) => {
-        const likely = choices.length > 0 ? choices : [kind === "session" ? "ann" : type === "number" ? "1" : "main"];
-        const given = type === "boolean" ? fc.constant([]) : fc.tuple(fc.oneof(value, fc.constantFrom(...likely)));
-        return given.map((words) =>
-          [flag && `--${flag}`, ...words, ...(pair ? [`--${pair[1]}`, "read"] : [])].slice(flag ? 0 : 1),
-        );
-      });
-    const argument = fc.oneof(fc.tuple(value), ...options, ...options);
-    return fc.array(argument, { maxLength: 3 }).map((args) => [...name.split(" "), ...args.flat()]);
-  });
+  const calls = (await listCommands())
+    .filter(({ command }) => !command.needsTerminal)
+    .map(({ name, command }) => {
+      const options = describeFields(command.input)
+        .filter(({ flag }) => !["follow", "wait"].includes(flag))
+        .map(({ flag, type, choices, pair, value: kind }) => {
+          const likely = choices.length > 0 ? choices : [kind === "session" ? "ann" : type === "number" ? "1" : "main"];
+          const given = type === "boolean" ? fc.constant([]) : fc.tuple(fc.oneof(value, fc.constantFrom(...likely)));
+          return given.map((words) =>
+            [flag && `--${flag}`, ...words, ...(pair ? [`--${pair[1]}`, "read"] : [])].slice(flag ? 0 : 1),
+          );
+        });
+      const argument = fc.oneof(fc.tuple(value), ...options, ...options);
+      return fc.array(argument, { maxLength: 3 }).map((args) => [...name.split(" "), ...args.flat()]);
+    });
   await fc.assert(
     fc.asyncProperty(fc.oneof(...calls), async (argv) => {
       const ann = repo.at("../repo.worktrees/ann");

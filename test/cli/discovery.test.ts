@@ -90,5 +90,7 @@ test("every command that acts on the current session takes --session", async ({ 
   const { commands } = await repo.run("capabilities");
   const acting = commands.filter(({ codes }) => codes.includes("NO_CURRENT_SESSION"));
   expect(acting.length).toBeGreaterThan(10);
-  expect(acting.filter(({ input_schema }) => !input_schema.properties.session).map(({ name }) => name)).toEqual([]);
+  // `start` takes it as its branch, and the others are called by programs, from inside the worktree.
+  const others = acting.filter(({ input_schema }) => !input_schema.properties.session).map(({ name }) => name);
+  expect(others.sort()).toEqual(["git-hook", "hook", "session run-hook", "start"]);
 });

@@ -153,3 +153,12 @@ test("of rival first edits, one passes in silence and the others are told who wo
   for (const { status, stdout, stderr } of ends)
     expect([stdout, stderr]).toEqual(["", status === 0 ? "" : expect.stringContaining(`held by ${winner.branch}`)]);
 });
+
+test("a dangling link is followed as the kernel would follow it", async ({ repo }) => {
+  const ann = await repo.session("ann");
+  ann.write({ "src/deep/keep": "" });
+  fs.symlinkSync("src/deep", ann.path("hop"));
+  fs.symlinkSync("hop/../new.ts", ann.path("link"));
+  await edit(ann, "link");
+  expect(Object.keys(await held(ann))).toEqual(["src/new.ts"]);
+});

@@ -4,7 +4,7 @@ import { event, held, writeEvent } from "../support/hook-events.ts";
 import { hasProgram, test } from "../support/world.ts";
 
 function hookInside(session, json) {
-  return session.cli("session", "run", "--", "hedgerow", "hook", "claude", "--event", json);
+  return session.start(["session", "run", "--json", "--", "hedgerow", "hook", "claude", "--event", json]);
 }
 
 describe.skipIf(!hasProgram("bwrap"))("agents in the sandbox (needs bubblewrap)", () => {

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect } from "vitest";
+import { loadCommand } from "../../src/commands/catalog.ts";
 import {
   addClients,
   approveCodexHooks,
@@ -20,6 +21,8 @@ const CLIENTS = {
       { name: "Edit", input: { file_path: folder.path(file), old_string: from, new_string: to } },
     ],
     shell: (command) => ({ name: "Bash", input: { command } }),
+    findTool: (tool) => ({ name: "ToolSearch", input: { query: `hedgerow ${tool}` } }),
+    callTool: (tool, input) => ({ name: `mcp__hedgerow__${tool}`, input }),
   },
   codex: {
     argv: ["codex", "exec", "--json", "-s", "workspace-write", "Go"],
@@ -35,6 +38,13 @@ const CLIENTS = {
       },
     ],
     shell: (cmd) => ({ type: "function_call", name: "exec_command", arguments: JSON.stringify({ cmd }) }),
+    findTool: (tool) => ({ type: "tool_search_call", execution: "client", arguments: { query: `hedgerow ${tool}` } }),
+    callTool: (name, input) => ({
+      type: "function_call",
+      namespace: "mcp__hedgerow",
+      name,
+      arguments: JSON.stringify(input),
+    }),
   },
 };
 
@@ -53,7 +63,7 @@ describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)",
   beforeAll(installClients, 600_000);
 
   describe.for(Object.keys(CLIENTS))("%s", (name) => {
-    const { argv, edit, shell } = CLIENTS[name];
+    const { argv, edit, shell, findTool, callTool } = CLIENTS[name];
 
     test("the first agent's edit is claimed, and the second's is blocked with the reason", async ({ repo }) => {
       const [ann, bob] = await connected(repo, name);
@@ -78,6 +88,20 @@ describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)",
       expect(sent.map((request) => request.includes("README.md is held by ann"))).toEqual([false, false, true]);
     });
 
+    test("in a worktree, the model finds Hedgerow's tools, commits with one and reads a refusal", async ({ repo }) => {
+      const [ann, bob] = await connected(repo, name);
+      await ann.claim("README.md");
+      bob.write({ "src/b.ts": "bob\n" });
+      const sent = await converse(bob, argv, [
+        findTool("commit"),
+        callTool("commit", { all: true, message: "By a tool" }),
+        callTool("session_claim", { resources: ["README.md"] }),
+      ]);
+      expect(sent[1]).toContain((await loadCommand("commit")).summary);
+      expect(bob.git("log", "-1", "--format=%s")).toBe("By a tool");
+      expect(sent.at(-1)).toContain("RESOURCE_CLAIM_CONFLICT");
+    });
+
     test("the session is orphaned once the client has exited, and not before", async ({ repo }) => {
       const [ann] = await connected(repo, name);
       const conditionOfAnn = async () =>
@@ -98,6 +122,13 @@ describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)",
     expect(briefed).toContain("You work in the Hedgerow session cat");
     expect((await repo.run("session", "claims", "cat")).claims).toMatchObject([{ resource: "new.txt" }]);
     expect(repo.git("status", "--porcelain")).toBe("");
+  });
+
+  test("an edit that Hedgerow passes still needs Claude Code's own permission", async ({ repo }) => {
+    const [ann] = await connected(repo, "claude");
+    const argv = ["claude", "-p", "Go", "--permission-mode", "default"];
+    const sent = await converse(ann, argv, CLIENTS.claude.edit(ann, "README.md", "hi", "ann"));
+    expect([ann.read("README.md"), sent.at(-1).includes("haven't granted it")]).toEqual(["hi\n", true]);
   });
 
   test("doctor tells whether Codex would run the hooks", async ({ repo }) => {

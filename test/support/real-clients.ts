@@ -12,15 +12,12 @@ const run = promisify(execFile);
 const PACKAGES = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.4"];
 const CACHE = path.join(PROJECT, "node_modules/.cache/agent-clients", PACKAGES.join("+").replaceAll("/", "-"));
 
-/** Runs what follows with no network but a loopback of its own. */
+const isRoot = process.getuid() === 0;
+/** Runs what follows with no network but a loopback of its own. A user is root only for as long as that takes to set up. */
 const OFFLINE = [
-  "unshare",
-  ...(process.getuid() === 0 ? [] : ["--user", "--map-root-user"]),
-  "--net",
-  "sh",
-  "-c",
-  'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"',
-  "sh",
+  ...["unshare", "--net", ...(isRoot ? [] : ["--map-root-user"])],
+  ...["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"],
+  ...(isRoot ? [] : ["unshare", `--map-user=${process.getuid()}`, `--map-group=${process.getgid()}`]),
 ];
 export const canGoOffline = spawnSync(OFFLINE[0], [...OFFLINE.slice(1), "true"]).status === 0;
 
@@ -28,6 +25,8 @@ const MODEL_URL = "http://127.0.0.1:8080";
 const CODEX_CONFIG = `model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
+# On a busy machine the first request would not wait for the MCP server.
+mcp_optional_startup_grace_ms = 60000
 
 # Worlds lie in the temporary folder, which Codex would otherwise leave writable, unlike a real repository's .git.
 [sandbox_workspace_write]
@@ -63,7 +62,11 @@ export function addClients(world) {
   }
   putOnPath(world);
   world.top.write({ "model/calls.json": "[]", "home/.codex/config.toml": CODEX_CONFIG });
+  fs.mkdirSync(world.top.path("tmp"));
   Object.assign(world.env, {
+    // Claude Code would otherwise share a folder in /tmp with every other run of it.
+    CLAUDE_CODE_TMPDIR: world.top.path("tmp"),
+    TMPDIR: world.top.path("tmp"),
     ANTHROPIC_BASE_URL: MODEL_URL,
     ANTHROPIC_API_KEY: "dummy",
     MOCK_KEY: "dummy",

@@ -53,7 +53,7 @@ export function commitChanges(
     });
 
     backUpIndex(repo.here.gitDir);
-    const attempt = await withUserHooks(repo, session, (hooks) => runCommit(repo, intent, plan, message, hooks)).catch(
+    const attempt = await withUserHooks(repo, (hooks) => runCommit(repo, intent, plan, message, hooks)).catch(
       asRefusal,
     );
     const made = await reportingClaims(

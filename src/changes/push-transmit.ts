@@ -35,7 +35,7 @@ export async function transmit(
   repo.progress(`Pushing to ${remote}`);
   const lease = `--force-with-lease=${target_ref}:${observed_remote_sha ?? ""}`;
   const args = ["push", "--quiet", "--no-follow-tags", lease, "--", remote, `${source_sha}:${target_ref}`];
-  const result = await withUserHooks(repo, session, (hooks) =>
+  const result = await withUserHooks(repo, (hooks) =>
     git(repo, args, { userCode: true, expect: "any", config: { ...PATIENT_LOCKS, ...hooks } }),
   );
   if (result.status === 0) return false;

@@ -1,12 +1,13 @@
-import fs from "node:fs";
 import os from "node:os";
 import type { Context } from "../contract/context.ts";
 import { endProcessTrees, listProcesses } from "../host/processes.ts";
 import { type Launch, startBubblewrap } from "./bubblewrap.ts";
 import { probeHost, unavailable } from "./probe.ts";
+import { terminalUse } from "./terminal.ts";
 
 const TAIL_BYTES = 64 * 1024;
-const RELAYED = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR2"] as const;
+/** Left to Node, SIGUSR1 would open a debugger on the launcher. */
+const RELAYED = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 
 export interface Ending {
   exit_code: number;
@@ -17,23 +18,16 @@ export interface Ending {
   stderr: string;
 }
 
-function hasTerminal(): boolean {
-  try {
-    return fs.closeSync(fs.openSync("/dev/tty", "r")) === undefined;
-  } catch {
-    return false;
-  }
-}
-
 /** Runs a sandbox to its end on this process's streams. With `capture`, the ends of its output are returned instead of shown. */
 export async function runToEnd(
   ctx: Context,
   launch: Omit<Launch, "streams" | "terminal">,
   { capture = false, isShell = false },
 ): Promise<Ending> {
+  ctx.signal.throwIfAborted();
   const began = ctx.now().getTime();
   const output = capture ? "pipe" : "inherit";
-  const terminal = hasTerminal() ? (isShell ? "own" : "shared") : undefined;
+  const terminal = terminalUse(isShell);
   const { child, ended } = startBubblewrap({ ...launch, terminal, streams: ["inherit", output, output] });
   const tails = { stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
   for (const name of ["stdout", "stderr"] as const) {

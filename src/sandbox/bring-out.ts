@@ -5,12 +5,9 @@ import { unlandedCommits } from "../changes/unlanded.ts";
 import type { Claimant } from "../claims/claimant.ts";
 import { Strings } from "../contract/fields.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
-import { some } from "../contract/wording.ts";
 import { pathsOfCommits } from "../git/history.ts";
-import { GITLINK_MODE, readUnwatchedEntries } from "../git/index-file.ts";
-import { lossyRecords } from "../git/records.ts";
 import { HEADS, isAncestor, resolveCommit, updateRefs } from "../git/refs.ts";
-import { git, gitLines } from "../git/run.ts";
+import { gitLines } from "../git/run.ts";
 import { branchOfGitDir } from "../git/worktrees.ts";
 import { remove } from "../host/files.ts";
 import { enterWorktree } from "../ownership/presence.ts";
@@ -18,6 +15,7 @@ import { inRepository, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { logEvent } from "../store/events.ts";
 import type { Exported } from "./export.ts";
+import { requireSameSubmodules, setIndex } from "./host-index.ts";
 
 export const BroughtOut = v.object({
   /** The branch's commit, if this run moved it. */
@@ -33,6 +31,10 @@ export interface Terms {
   base: string;
   /** Where this run last left the branch. */
   last: string;
+  /** Where it may have left it since, if it was cut short. */
+  offered: string[];
+  /** The run took over a merge that was open outside. */
+  wasMerging: boolean;
   mustBeHeld: boolean;
 }
 
@@ -54,23 +56,21 @@ export async function bringOut(
     const current = await resolveCommit(inRepository(repo), HEADS + claimant.branch);
     // Someone outside has committed or switched since. Their index is not this run's to set.
     const isOurs =
-      (current === terms.last || current === tip) && (await branchOfGitDir(repo, adminDir)) === claimant.branch;
+      current !== undefined &&
+      [terms.last, ...terms.offered].includes(current) &&
+      (await branchOfGitDir(repo, adminDir)) === claimant.branch;
     if (!tip || (tip === terms.last && !isOurs)) return { head: null, refused: null };
     if (!isOurs) throw new Refusal("GIT_STATE_AMBIGUOUS", `${claimant.branch} was moved outside the sandbox meanwhile`);
 
-    await requireNoNewSubmodule(scope, [...(tip === current ? [] : [tip]), indexTree ?? tip]);
-    if (tip !== current) await moveBranch(scope, claimant, tip, terms);
-    if (tip !== terms.base && !exported.isMerging) remove(path.join(adminDir, "MERGE_HEAD"));
+    await requireSameSubmodules(scope, [...(tip === current ? [] : [tip]), indexTree ?? tip]);
+    if (tip !== current) await moveBranch(scope, claimant, tip, { ...terms, last: current });
+    if ((tip !== terms.base || terms.wasMerging) && !exported.isMerging) remove(path.join(adminDir, "MERGE_HEAD"));
     if (indexTree || tip !== terms.last) await setIndex(scope, indexTree ?? tip);
     return { head: tip === terms.base && tip === terms.last ? null : tip, refused: null };
   } catch (error) {
     const { code, message } = asRefusal(error);
     return { head: null, refused: { code, message } };
   }
-}
-
-export async function setIndex(scope: Repo, tree: string): Promise<void> {
-  await git(scope, ["read-tree", "--reset", "--no-recurse-submodules", tree]);
 }
 
 async function moveBranch(
@@ -92,23 +92,8 @@ async function moveBranch(
   await scope.store.write((tx) => logEvent(tx, claimant.session_id, "sandbox.committed", { commit_sha: tip }));
 }
 
-/** `git status` on the host enters every submodule and obeys its configuration, which for a new one the command would have written. */
-export async function requireNoNewSubmodule(scope: Repo, trees: readonly string[]): Promise<void> {
-  const known = new Set(
-    (await readUnwatchedEntries(scope)).filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path),
-  );
-  for (const tree of new Set(trees)) {
-    const entries = lossyRecords((await git(scope, ["ls-tree", "-r", "-d", "-z", "--full-tree", tree])).stdout);
-    const added = entries
-      .filter((entry) => entry.startsWith(GITLINK_MODE))
-      .map((entry) => entry.slice(entry.indexOf("\t") + 1))
-      .filter((name) => !known.has(name));
-    if (added.length > 0)
-      throw new Refusal(
-        "NESTED_REPOSITORY",
-        `${some(added)} would become a submodule, which cannot be added from inside a sandbox`,
-      );
-  }
+export function keptRef(session: Session, sha: string): string {
+  return keptPrefix(session) + sha.slice(0, 12);
 }
 
 /** Gives a ref to every commit made inside that the branch does not hold. Returns the refs of those that were not simply amended away. */
@@ -124,7 +109,7 @@ export async function keepTheRest(repo: Repo, session: Session, { named, loose }
   await updateRefs(
     scope,
     "hedgerow: keep",
-    kept.map((sha) => ({ name: keptPrefix(session) + sha.slice(0, 12), to: sha })),
+    kept.map((sha) => ({ name: keptRef(session, sha), to: sha })),
   );
-  return kept.filter((sha) => named.includes(sha)).map((sha) => keptPrefix(session) + sha.slice(0, 12));
+  return kept.filter((sha) => named.includes(sha)).map((sha) => keptRef(session, sha));
 }

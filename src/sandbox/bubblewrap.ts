@@ -3,11 +3,12 @@ import type { Socket } from "node:net";
 import type { Environment } from "../contract/context.ts";
 import { childProcess } from "../host/processes.ts";
 import { shellStatus } from "../host/programs.ts";
-import { type Call, executableOf, pack } from "./executable.ts";
+import { type Call, executableOf } from "./executable.ts";
 import { landlockCalls, landlockRules, OLDEST_USABLE_ABI } from "./landlock.ts";
 import { INSIDE, type Mount, mountArguments } from "./mounts.ts";
 import { seccompFilter } from "./seccomp.ts";
 import type { Architecture } from "./syscalls.ts";
+import { type TerminalUse, terminalCalls } from "./terminal.ts";
 
 export type Stream = StdioNull | StdioPipe | number;
 
@@ -27,8 +28,7 @@ export interface Launch {
   program: string;
   argv: readonly string[];
   streams: [Stream, Stream, Stream];
-  /** `shared`: it is part of the caller's job on the terminal. `own`: it is a shell, which runs jobs itself. */
-  terminal?: "shared" | "own";
+  terminal?: TerminalUse;
   /** The `cgroup.procs` file to join first. */
   cgroup?: string;
   /** Where the launching process stands on the host, so that the worktree shows as in use. */
@@ -59,22 +59,6 @@ export function bubblewrapOptions({
   ];
 }
 
-const [SIGINT, SIGQUIT, SIGTTOU, TIOCSPGRP] = [2, 3, 22, 0x5410];
-/** Bubblewrap's own init is process 1. */
-const COMMAND_PID = 2;
-
-function handle(signal: number, action: "default" | "ignore"): Call {
-  return { call: "rt_sigaction", args: [signal, pack([8, action === "ignore" ? 1 : 0], [8, 0], [8, 0], [8, 0]), 0, 8] };
-}
-
-/** A shell must lead a process group that it can see, and it cannot see the caller's. */
-const TAKE_TERMINAL: readonly Call[] = [
-  handle(SIGTTOU, "ignore"),
-  { call: "setpgid", args: [0, 0] },
-  { call: "ioctl", args: [0, TIOCSPGRP, pack([4, COMMAND_PID])] },
-  handle(SIGTTOU, "default"),
-];
-
 /** What the first program inside does: it applies the last layer, says so, and becomes the command. */
 export function entryCalls({ host, mounts, program, argv, terminal }: Launch): Call[] {
   // The stack holds the argument count, the entry's own name, the command's arguments, a null and the environment.
@@ -83,10 +67,10 @@ export function entryCalls({ host, mounts, program, argv, terminal }: Launch): C
     ...(host.landlockAbi >= OLDEST_USABLE_ABI
       ? landlockCalls(landlockRules(mounts), host.landlockAbi, LANDLOCK_FAILED)
       : []),
-    handle(SIGINT, "default"),
-    handle(SIGQUIT, "default"),
-    ...(terminal === "own" ? TAKE_TERMINAL : []),
+    ...terminalCalls(terminal),
     ...SAY_READY,
+    // Whatever else the caller had open would lead past the mounts.
+    { call: "close_range", args: [FD.ready, -1, 0] },
     { call: "execve", args: [program, args, environment], orExit: 126 },
   ];
 }

@@ -6,8 +6,8 @@ import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { runToEnd } from "./attach.ts";
 import { writable } from "./binds.ts";
-import { requireNoNewSubmodule, setIndex } from "./bring-out.ts";
 import { exportObjects } from "./export.ts";
+import { requireSameSubmodules, setIndex } from "./host-index.ts";
 import { withOneOffSandbox } from "./one-off.ts";
 import { activityStamp } from "./private-git.ts";
 
@@ -35,7 +35,7 @@ export function runHookConfined(
       return exit_code;
     const { indexTree } = await exportObjects(repo, prepared, runFolder, branch, head);
     const scope = { ...inWorktree(repo, worktree), gitEnv: { GIT_INDEX_FILE: index } };
-    if (indexTree) await requireNoNewSubmodule(scope, [indexTree]).then(() => setIndex(scope, indexTree));
+    if (indexTree) await requireSameSubmodules(scope, [indexTree]).then(() => setIndex(scope, indexTree));
     return 0;
   });
 }

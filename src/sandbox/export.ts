@@ -2,39 +2,53 @@ import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../contract/refusal.ts";
 import { git } from "../git/run.ts";
-import { entryAt, remove } from "../host/files.ts";
+import { entryAt, isWithin, remove } from "../host/files.ts";
 import { endProcessTrees } from "../host/processes.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { startBubblewrap } from "./bubblewrap.ts";
-import { INSIDE } from "./mounts.ts";
+import { INSIDE, type Mount } from "./mounts.ts";
 import type { Prepared } from "./prepare.ts";
+import { publishedTarget, targetFolder } from "./private-git.ts";
 
 /** What the private Git folder holds. Each id is only a claim until the host's own Git has checked the objects. */
 export interface Exported {
   tip: string | undefined;
   /** Undefined while it has conflicts. */
   indexTree: string | undefined;
-  /** HEAD, other branches, tags and the stash. */
+  /** HEAD, other branches, tags and stashes. */
   named: string[];
   /** The commits that only a reflog or the above keep, without their ancestors. */
   loose: string[];
   isMerging: boolean;
 }
 
-// $1 is the branch and $2 the commit that the run began at. The listing goes to stderr and the pack to stdout.
+// $1 is the branch, $2 the commit that the run began at, and $3 the target's tip. The listing goes to stderr and the pack
+// to stdout. The index is copied, because write-tree would lock it while the command is using it.
 const SCRIPT = `
 git() { command git -c core.fsmonitor=false -c core.hooksPath=/dev/null "$@" 2>/dev/null; }
-known="$2 $(git rev-parse -q --verify refs/remotes/hedgerow/tip)"
+admin=$(git rev-parse --absolute-git-dir) || exit 1
 tip=$(git rev-parse -q --verify "refs/heads/$1^{commit}")
-tree=$(git write-tree)
-named=$(git rev-list --no-walk --all) || exit 1
-new=$(git rev-list --all --reflog --not $known) || exit 1
+tree=$(node -e 'fs.copyFileSync(process.argv[1], "/tmp/index")' "$admin/index" 2>/dev/null &&
+  export GIT_INDEX_FILE=/tmp/index && git write-tree)
+stashes=$(git rev-list --walk-reflogs refs/stash)
+for file in MERGE_AUTOSTASH rebase-merge/autostash rebase-apply/autostash; do
+  sha=; [ -f "$admin/$file" ] && read -r sha < "$admin/$file"; stashes="$stashes $sha"
+done
+named=$(git rev-list --no-walk --all $stashes) || exit 1
+new=$(git rev-list --all --reflog $stashes --not $2 $3) || exit 1
 loose=$([ -z "$new" ] || git merge-base --independent $new)
 printf '%s\\n' "$tip" "$tree" "$(echo $named)" "$(echo $loose)" "$(git rev-parse -q --verify MERGE_HEAD)" >&2
-printf '%s\\n' $loose $tree --not $known | git pack-objects --revs --local --stdout -q`;
+printf '%s\\n' $loose $tree --not $2 $3 | git pack-objects --revs --local --stdout -q`;
 
 const DEADLINE_MS = 300_000;
 const LISTING_BYTES = 1 << 20;
+
+/** A mount follows links, so none may lie where the command, which may still be running, could have put one. */
+function isForExport(mount: Mount, { hostCwd: worktree = "" }: Prepared, runFolder: string): boolean {
+  if (mount.kind !== "read-only" && mount.kind !== "writable") return true;
+  if (mount.kind === "writable") return mount.source === path.join(runFolder, "git");
+  return !isWithin(worktree, mount.source) && mount.source !== targetFolder(runFolder) && !!entryAt(mount.source);
+}
 
 /** Packs the private objects inside a sandbox, where a hostile configuration can do no harm, and unpacks them strictly outside. */
 export async function exportObjects(
@@ -46,9 +60,7 @@ export async function exportObjects(
 ): Promise<Exported> {
   const pack = path.join(runFolder, "export.pack");
   const output = fs.openSync(pack, "w");
-  const mounts = prepared.mounts.filter(
-    (mount) => mount.kind === "link" || !("source" in mount) || entryAt(mount.source),
-  );
+  const mounts = prepared.mounts.filter((mount) => isForExport(mount, prepared, runFolder));
   const launch = {
     ...prepared,
     mounts,
@@ -56,7 +68,7 @@ export async function exportObjects(
     hostCwd: "/",
     network: "none" as const,
     program: `${INSIDE.bin}/sh`,
-    argv: ["sh", "-c", SCRIPT, "sh", branch, base],
+    argv: ["sh", "-c", SCRIPT, "sh", branch, base, publishedTarget(runFolder)],
   };
   const { child, ended } = startBubblewrap({ ...launch, streams: ["ignore", output, "pipe"] });
   fs.closeSync(output);

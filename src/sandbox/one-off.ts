@@ -2,12 +2,11 @@ import type { ChildProcess } from "node:child_process";
 import path from "node:path";
 import type { Config } from "../contract/config.ts";
 import type { Environment } from "../contract/context.ts";
-import { newId } from "../contract/ids.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { locate } from "../git/locate.ts";
-import { removeTree } from "../host/files.ts";
 import { runShell, type ShellEnd, type ShellOptions } from "../host/shell.ts";
-import { confinementOf, sandboxPath } from "../ownership/confinement.ts";
+import { confinementOf } from "../ownership/confinement.ts";
+import { withPassingFolder } from "../ownership/passing-folder.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { explainNoStart } from "./attach.ts";
@@ -36,7 +35,6 @@ export async function withOneOffSandbox<T>(
   job: OneOff,
   work: (prepared: Prepared, runFolder: string, head: string) => Promise<T>,
 ): Promise<T> {
-  const { commonDir } = repo.here;
   const { session, worktree, variables } = job;
   const network = confinementOfSession(repo, session);
   const policy = policyOf({ runtime_policy: "compatibility", network }, job.config, repo.env);
@@ -56,12 +54,9 @@ export async function withOneOffSandbox<T>(
     cwd: worktree,
   };
   const checked = await checkRequest(repo, request);
-  const runFolder = sandboxPath(commonDir, session.session_id, newId(repo));
-  try {
-    return await work(await prepare(repo, request, checked, runFolder, { mounts: job.mounts }), runFolder, head);
-  } finally {
-    await removeTree(runFolder);
-  }
+  return withPassingFolder(repo, async (runFolder) =>
+    work(await prepare(repo, request, checked, runFolder, { mounts: job.mounts }), runFolder, head),
+  );
 }
 
 export function runShellConfined(repo: Repo, job: OneOff, command: string, options: ShellOptions): Promise<ShellEnd> {

@@ -13,11 +13,13 @@ import type { Session } from "../ownership/session.ts";
 import { openSessions } from "../ownership/session-table.ts";
 import { readOnly, writable } from "./binds.ts";
 import type { Host, Launch } from "./bubblewrap.ts";
+import { requireNoCommandFrom } from "./git-commands.ts";
 import { INSIDE, type Mount, planMounts } from "./mounts.ts";
 import type { Policy } from "./policy.ts";
-import { type GitSeed, hooksFolderOf, makePrivateGit, publishTarget } from "./private-git.ts";
+import { type GitSeed, makePrivateGit, publishTarget } from "./private-git.ts";
 import { knownHost, unavailable } from "./probe.ts";
 import { findRuntime, type Runtime } from "./runtime.ts";
+import { placeHooks } from "./user-hooks.ts";
 import { worktreeMounts } from "./worktree-mounts.ts";
 
 /** The clients look for their hooks in the main checkout, which they find through the Git folder's place. */
@@ -42,6 +44,7 @@ export interface Checked {
   program: string;
   settings: Settings;
   submodules: string[];
+  hooks: ReturnType<typeof placeHooks>;
 }
 
 /** Finds all that is needed, or refuses. Nothing of the session is touched yet. */
@@ -69,7 +72,9 @@ export async function checkRequest(repo: Repo, request: Request): Promise<Checke
   const runtime = await findRuntime(repo, policy, secret, isWritable);
   const program = locateProgram(repo, request, runtime);
   const submodules = (await facts)[1].filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path);
-  return { host, runtime, secret, program, settings: await settings, submodules };
+  requireNoCommandFrom(worktree, await settings);
+  const hooks = placeHooks(repo, await settings, worktree, isWritable);
+  return { host, runtime, secret, program, settings: await settings, submodules, hooks };
 }
 
 function locateProgram(repo: Repo, { program, cwd, worktree, policy }: Request, runtime: Runtime): string {
@@ -103,7 +108,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { commonDir } = repo.here;
   const { session, worktree, policy, adminDir } = request;
-  const { host, runtime, secret, program, settings, submodules } = checked;
+  const { host, runtime, secret, program, settings, submodules, hooks } = checked;
   const tip = await targetTip(repo, session);
   markConfined(adminDir, policy.network);
 
@@ -112,11 +117,10 @@ export async function prepare(
     ...request,
     target: session.target,
     settings,
+    hooksPath: hooks.hooksPath,
     insideAt: clientHooks.length > 0 ? commonDir : INSIDE.git,
   });
   if (tip) publishTarget(runFolder, tip);
-  const hooks = path.relative(worktree, path.resolve(worktree, hooksFolderOf(repo, settings)));
-  const guarded = [...submodules, ...(hooks === "" || hooks.startsWith("..") ? [] : [hooks.replace(/\/_$/, "")])];
 
   // A check must not find a home that the session it judges has furnished.
   const homes =
@@ -128,10 +132,11 @@ export async function prepare(
       : { [INSIDE.home]: sandboxPath(commonDir, "check-home") };
   for (const home of Object.values(homes)) fs.mkdirSync(home, { recursive: true, mode: 0o700 });
   const own = [
-    ...worktreeMounts(worktree, guarded, more.writable),
+    ...worktreeMounts(worktree, [...submodules, ...hooks.guarded], more.writable),
     ...Object.entries(homes).flatMap(([target, source]) => writable(source, target)),
     ...writeOwnFiles(repo, path.join(runFolder, "files")),
     ...gitMounts,
+    ...hooks.mounts,
     ...clientHooks,
     ...(more.mounts ?? []),
   ];

@@ -19,6 +19,7 @@ export interface GitSeed {
   index: string;
   target: string;
   settings: Settings;
+  hooksPath: string;
   /** Where the private common folder appears inside. */
   insideAt: string;
 }
@@ -26,7 +27,7 @@ export interface GitSeed {
 /** What decides how files and commits come out. Remotes, credentials and signing stay outside. */
 const REPOSITORY_SETTINGS =
   /^(core\.(autocrlf|eol|safecrlf|filemode|symlinks|ignorecase|precomposeunicode|sparsecheckout|sparsecheckoutcone|commentchar)|index\.sparse|i18n\.\w+|merge\.(conflictstyle|renormalize)|filter\..+)$/;
-const PERSONAL_SETTINGS = /^(user\.(name|email)|init\.defaultbranch)$/;
+const PERSONAL_SETTINGS = /^((user|author|committer)\.(name|email)|init\.defaultbranch)$/;
 const TARGET_REFS = "refs/remotes/hedgerow";
 
 function configText(entries: Iterable<readonly [string, string]>): string {
@@ -47,16 +48,17 @@ function writeAll(folder: string, files: Record<string, string | undefined>): vo
   }
 }
 
-/** The user's own hooks: a folder in the worktree when the path is relative. */
-export function hooksFolderOf({ here, env }: Repo, settings: Settings): string {
-  return (
-    settings.get("core.hookspath")?.replace(/^~(?=\/)/, () => env.HOME ?? "~") ?? path.join(here.commonDir, "hooks")
-  );
+/** Where the launcher keeps the target's tip current. It is read-only inside. */
+export function targetFolder(runFolder: string): string {
+  return path.join(runFolder, "target");
 }
 
-/** Where the launcher keeps the target's tip current. It is read-only inside. */
+export function publishedTarget(runFolder: string): string {
+  return readText(path.join(targetFolder(runFolder), "tip"))?.trim() ?? "";
+}
+
 export function publishTarget(runFolder: string, sha: string): void {
-  replaceFile(path.join(runFolder, "target", "tip"), `${sha}\n`);
+  if (publishedTarget(runFolder) !== sha) replaceFile(path.join(targetFolder(runFolder), "tip"), `${sha}\n`);
 }
 
 /** Lays out `git`, `files` and `target` in `runFolder`, and returns their mounts. */
@@ -64,7 +66,6 @@ export function makePrivateGit(repo: Repo, runFolder: string, seed: GitSeed): Mo
   const { commonDir } = repo.here;
   const { worktree, adminDir, head, branch, settings, insideAt } = seed;
   const admin = `worktrees/${path.basename(adminDir)}`;
-  const hooks = hooksFolderOf(repo, settings);
   const { GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, HOME = "", XDG_CONFIG_HOME = path.join(HOME, ".config") } = repo.env;
   const excludes =
     settings.get("core.excludesfile")?.replace(/^~(?=\/)/, () => HOME) ?? path.join(XDG_CONFIG_HOME, "git/ignore");
@@ -74,7 +75,7 @@ export function makePrivateGit(repo: Repo, runFolder: string, seed: GitSeed): Mo
   const own = {
     "core.repositoryformatversion": "1",
     "extensions.objectformat": head.length === 64 ? "sha256" : "sha1",
-    "core.hookspath": path.isAbsolute(hooks) ? INSIDE.hooks : hooks,
+    "core.hookspath": seed.hooksPath,
     "diff.ignoresubmodules": "all",
     "gc.auto": "0",
     "maintenance.auto": "false",
@@ -113,11 +114,10 @@ export function makePrivateGit(repo: Repo, runFolder: string, seed: GitSeed): Mo
   const borrowed = readText(path.join(commonDir, "objects/info/alternates"))?.split("\n").filter(path.isAbsolute) ?? [];
   return [
     ...writable(path.join(runFolder, "git"), insideAt),
-    ...readOnly(path.join(runFolder, "target"), `${insideAt}/${TARGET_REFS}`),
+    ...readOnly(targetFolder(runFolder), `${insideAt}/${TARGET_REFS}`),
     ...readOnly(path.join(runFolder, "files/dot-git"), `${worktree}/.git`),
     ...readOnly(path.join(commonDir, "objects"), INSIDE.objects),
     ...borrowed.flatMap((objects) => readOnly(objects)),
-    ...(path.isAbsolute(hooks) ? readOnly(hooks, INSIDE.hooks) : []),
   ];
 }
 
@@ -128,6 +128,8 @@ export function activityStamp(runFolder: string, adminName: string, branch: stri
     `${admin}/index`,
     `${admin}/HEAD`,
     `${admin}/logs/HEAD`,
+    `${admin}/MERGE_HEAD`,
+    `${admin}/MERGE_AUTOSTASH`,
     `refs/heads/${branch}`,
     "refs",
     "refs/heads",

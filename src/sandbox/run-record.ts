@@ -12,14 +12,15 @@ import {
   replaceFile,
 } from "../host/files.ts";
 import { sandboxPath } from "../ownership/confinement.ts";
-import { withSessionLock } from "../ownership/locks.ts";
+import { namedLock, withSessionLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { endIntent, type Intent } from "../store/intents.ts";
-import { type BroughtOut, bringOut, keepTheRest, type Terms } from "./bring-out.ts";
+import { type BroughtOut, bringOut, keepTheRest, keptRef, type Terms } from "./bring-out.ts";
 import { type Exported, exportObjects } from "./export.ts";
 import type { Prepared } from "./prepare.ts";
 import { activityStamp } from "./private-git.ts";
+import { recoveryWarnings } from "./run-warnings.ts";
 
 export type SandboxIntent = Intent<{ socketFolder: string; cgroup: string | null }>;
 
@@ -58,13 +59,16 @@ export async function catchUp(repo: Repo, selected: Session, runFolder: string, 
     stamp === record.stamp && record.exported
       ? record.exported
       : await exportObjects(repo, record.prepared, runFolder, selected.branch, record.base);
+  const offered = [...new Set([...record.offered, exported.tip ?? record.last])];
+  saveRecord(runFolder, { ...record, offered });
   const { head, refused } = await withSessionLock(repo, selected, async (locked, session) =>
-    bringOut(locked, await claimantOf(locked, session), exported, record),
+    bringOut(locked, await claimantOf(locked, session), exported, { ...record, offered }),
   );
   const next = {
     ...record,
     stamp,
     exported,
+    offered: refused ? offered : [],
     last: head ?? record.last,
     outcome: { head: head ?? record.outcome.head, refused },
   };
@@ -73,7 +77,7 @@ export async function catchUp(repo: Repo, selected: Session, runFolder: string, 
 }
 
 /** Ends a run whose command is gone: the last commits come out, and the private folder goes unless it could not be read. */
-export async function concludeRun(
+export async function endRun(
   repo: Repo,
   session: Session,
   intent: SandboxIntent,
@@ -82,8 +86,10 @@ export async function concludeRun(
   const saved: RunRecord | undefined = JSON.parse(readText(path.join(runFolder, "run.json")) ?? "null") ?? undefined;
   const result: BroughtOut & { warnings: string[] } = { head: null, refused: null, kept_refs: [], warnings: [] };
   let keepFolder = entriesOf(path.join(runFolder, "git/lfs/objects")).length > 0 ? "it holds LFS objects" : undefined;
+  let tipRef: string | undefined;
   try {
     const record = saved && (await catchUp(repo, session, runFolder, saved));
+    tipRef = record?.exported?.tip && keptRef(session, record.exported.tip);
     Object.assign(result, record?.outcome, {
       kept_refs: record?.exported ? await keepTheRest(repo, session, record.exported) : [],
     });
@@ -95,12 +101,13 @@ export async function concludeRun(
   } catch (error) {
     keepFolder = asRefusal(error).message;
   }
-  if (result.refused)
-    result.warnings.push(
-      `What was done in Git inside did not reach ${session.branch}: ${result.refused.message}. The files remain as uncommitted changes`,
-    );
-  if (result.kept_refs.length > 0)
-    result.warnings.push(`Commits that are not on ${session.branch} are kept as ${result.kept_refs.join(", ")}`);
+  result.warnings.push(
+    ...recoveryWarnings(
+      session.branch,
+      result,
+      result.kept_refs.find((ref) => ref === tipRef),
+    ),
+  );
   if (keepFolder)
     result.warnings.push(
       `The sandbox's Git folder is kept at ${runFolder}/git, because ${keepFolder}. Its configuration is the command's, so run no Git there`,
@@ -120,4 +127,11 @@ export async function concludeRun(
     }),
   );
   return result;
+}
+
+/** Ends the run of a launcher that was killed, and says what it would have said. */
+export async function concludeRun(repo: Repo, session: Session, intent: SandboxIntent): Promise<void> {
+  const { warnings } = await endRun(repo, session, intent);
+  remove(namedLock(repo, intent.owner).file);
+  for (const warning of warnings) repo.progress(warning);
 }

@@ -5,10 +5,10 @@ import * as v from "valibot";
 import type { Claimant } from "../claims/claimant.ts";
 import { type Environment, uninterruptible } from "../contract/context.ts";
 import { warnings } from "../contract/fields.ts";
-import { newId } from "../contract/ids.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
-import { isWithin } from "../host/files.ts";
+import { entryAt, isWithin } from "../host/files.ts";
 import { requireNoSandbox } from "../ownership/confinement.ts";
+import { newIntent, underIntent } from "../ownership/intent.ts";
 import { namedLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { reloadSession, requireActive } from "../ownership/select.ts";
@@ -24,9 +24,10 @@ import type { Policy } from "./policy.ts";
 import { type Checked, checkRequest, prepare, type Request, targetTip } from "./prepare.ts";
 import { activityStamp, publishTarget } from "./private-git.ts";
 import { LayerState, landlockState, unavailable } from "./probe.ts";
-import { catchUp, concludeRun, type RunRecord, runFolderOf, type SandboxIntent, saveRecord } from "./run-record.ts";
+import { catchUp, endRun, type RunRecord, runFolderOf, type SandboxIntent, saveRecord } from "./run-record.ts";
 import { SECCOMP_VERSION } from "./seccomp.ts";
 import { listen, type Serve } from "./socket.ts";
+import { takeTerminalBack, terminalUse } from "./terminal.ts";
 import { claimedPaths } from "./worktree-mounts.ts";
 
 export const Ran = v.object({
@@ -84,26 +85,21 @@ export async function runSandboxed(caller: Repo, claimant: Claimant, job: Job): 
   const checked = await checkRequest(caller, request);
   if (policy.writes === "claims") await requireNoSandbox(caller.store, claimant, "--writes claims");
 
-  const intent_id = newId(caller);
+  const begun = newIntent(caller, claimant, "sandbox", undefined);
+  const { intent_id } = begun;
   const plan = {
     socketFolder: path.join(os.tmpdir(), `hedgerow-${intent_id}`),
     cgroup: chooseCgroup(policy, intent_id),
   };
-  const intent: SandboxIntent = {
-    intent_id,
-    session_id,
-    owner: `sandbox-${intent_id}`,
-    kind: "sandbox",
-    lock_files: [],
-    plan,
-  };
-  return withLock(caller, { ...namedLock(caller, intent.owner, "a sandbox"), singleUse: true }, async (repo) => {
+  const intent: SandboxIntent = { ...begun, owner: `sandbox-${intent_id}`, plan };
+  return withLock(caller, { ...namedLock(caller, intent.owner, "a sandbox"), singleUse: true }, async (locked) => {
+    const repo = underIntent(locked, intent);
     await repo.store.write(async (tx) => {
       requireActive(await reloadSession(tx, claimant));
       await beginIntent(tx, intent);
     });
     const ending = await launch(repo, claimant, job, request, checked, intent).catch(asRefusal);
-    const { warnings, ...commits } = await concludeRun(uninterruptible(repo), claimant, intent);
+    const { warnings, ...commits } = await endRun(uninterruptible(repo), claimant, intent);
     if (ending instanceof Refusal) throw ending;
 
     const { landlockAbi } = checked.host;
@@ -154,6 +150,8 @@ async function launch(
     stamp: activityStamp(runFolder, claimant.admin_name, claimant.branch),
     base: request.head,
     last: request.head,
+    offered: [],
+    wasMerging: entryAt(path.join(request.adminDir, "MERGE_HEAD")) !== undefined,
     mustBeHeld: onlyClaims,
     placeholders: claimed?.placeholders ?? [],
     outcome: { head: null, refused: null },
@@ -199,6 +197,7 @@ async function launch(
       job,
     );
   } finally {
+    if (job.isShell && terminalUse(true) === "own") await takeTerminalBack(prepared.host.architecture, runFolder);
     clearInterval(ticker);
     await stopServing();
     await turn;

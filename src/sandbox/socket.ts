@@ -1,4 +1,6 @@
+import fs from "node:fs";
 import type { Server, Socket } from "node:net";
+import path from "node:path";
 import { LIMITS } from "../contract/limits.ts";
 import { asRefusal, Refusal, revivedRefusal, type StoredRefusal, storedRefusal } from "../contract/refusal.ts";
 
@@ -47,11 +49,15 @@ export async function listen(file: string, serve: Serve): Promise<() => Promise<
     ),
   );
   server.maxConnections = MOST_CONNECTIONS;
+  // A socket's address holds 107 bytes, and a temporary folder's path can be longer.
+  const folder = fs.openSync(path.dirname(file), "r");
+  const address = `/proc/self/fd/${folder}/${path.basename(file)}`;
   await new Promise<void>((resolve, reject) =>
-    server.on("error", reject).listen({ path: file, exclusive: true }, resolve),
+    server.on("error", reject).listen({ path: address, exclusive: true }, resolve),
   );
   return async () => {
     server.close();
+    fs.closeSync(folder);
     for (const socket of working.keys()) socket.destroy();
     await Promise.all(working.values());
   };

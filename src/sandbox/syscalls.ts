@@ -12,6 +12,7 @@ const NUMBERS = {
   clone: [56, 220],
   clone3: [435, 435],
   close: [3, 57],
+  close_range: [436, 436],
   delete_module: [176, 106],
   execve: [59, 221],
   exit_group: [231, 94],

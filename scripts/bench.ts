@@ -7,6 +7,7 @@ import { fiftySessions, mergeQueue, waking } from "./bench/landing.ts";
 import { largeRepository } from "./bench/large-repository.ts";
 import { lifecycle } from "./bench/lifecycle.ts";
 import { markdownTable, measure, type Row, type Scenario } from "./bench/measure.ts";
+import { sandbox } from "./bench/sandbox.ts";
 import { makeScratch } from "./scratch.ts";
 
 const SCENARIOS: Scenario[] = [
@@ -17,6 +18,7 @@ const SCENARIOS: Scenario[] = [
   fiftySessions,
   waking,
   mergeQueue,
+  sandbox,
   interfaces,
 ];
 

@@ -60,7 +60,7 @@ export function bubblewrapOptions({
 }
 
 /** What the first program inside does: it applies the last layer, says so, and becomes the command. */
-export function entryCalls({ host, mounts, program, argv, terminal }: Launch): Call[] {
+function entryCalls({ host, mounts, program, argv, terminal }: Launch): Call[] {
   // The stack holds the argument count, the entry's own name, the command's arguments, a null and the environment.
   const [args, environment] = [{ stack: 16 }, { stack: 16 + 8 * (argv.length + 1) }];
   return [
@@ -89,7 +89,7 @@ export interface Running {
 // Ctrl-C reaches the whole job, and bubblewrap would answer it by killing the command.
 const PRELUDE = 'trap "" INT QUIT; [ -z "$0" ] || echo $$ > "$0" || exit 1; exec "$@"';
 
-export function startBubblewrap(launch: Launch, calls = entryCalls(launch)): Running {
+export function startBubblewrap(launch: Launch, calls?: readonly Call[]): Running {
   const { host, argv, streams, terminal, cgroup = "", hostCwd = "/" } = launch;
   const command = [host.bwrap, "--args", String(FD.options), "--", INSIDE.entry, ...argv];
   const [program = "", ...args] = terminal || cgroup ? ["/bin/sh", "-c", PRELUDE, cgroup, ...command] : command;
@@ -107,7 +107,7 @@ export function startBubblewrap(launch: Launch, calls = entryCalls(launch)): Run
       .join(""),
   );
   pipe(FD.seccomp).end(seccompFilter(host.architecture));
-  pipe(FD.entry).end(executableOf(calls, host.architecture));
+  pipe(FD.entry).end(executableOf(calls ?? entryCalls(launch), host.architecture));
 
   let started = false;
   pipe(FD.ready).on("data", () => {

@@ -13,72 +13,84 @@ export interface Call {
   orExit?: number;
 }
 
-/** Little-endian integers, each with its width in bytes. */
-export function pack(...fields: [bytes: 1 | 2 | 4 | 8, value: number][]): Buffer {
-  return Buffer.concat(
-    fields.map(([bytes, value]) => {
-      const buffer = Buffer.alloc(8);
-      buffer.writeBigInt64LE(BigInt(value));
-      return buffer.subarray(0, bytes);
-    }),
-  );
+/** A little-endian integer, with its width in bytes. */
+type Field = readonly [bytes: 1 | 2 | 4 | 8, value: number];
+
+function write(buffer: Buffer, at: number, bytes: Field[0], value: number): number {
+  for (let index = 0, rest = value; index < bytes; index++, rest = Math.floor(rest / 256)) buffer[at + index] = rest & 0xff;
+  return at + bytes;
 }
+
+export function pack(...fields: Field[]): Buffer {
+  const buffer = Buffer.allocUnsafe(fields.reduce((size, field) => size + field[0], 0));
+  fields.reduce((at, field) => write(buffer, at, field[0], field[1]), 0);
+  return buffer;
+}
+
+/** Each instruction is written straight out: a buffer for each took a quarter of a launch. */
+type Emit = (bytes: Field[0], value: number) => void;
 
 interface InstructionSet {
   machine: number;
-  set(argument: number, value: number): Buffer;
-  addStackPointer(argument: number): Buffer;
+  set(emit: Emit, argument: number, value: number): void;
+  addStackPointer(emit: Emit, argument: number): void;
   /** Makes the last result the first argument. */
-  passResult: Buffer;
-  syscall(number: number): Buffer;
-  skipUnlessFailed(bytes: number): Buffer;
+  passResult(emit: Emit): void;
+  syscall(emit: Emit, number: number): void;
+  /** Skips one call with one argument. */
+  skipUnlessFailed(emit: Emit): void;
 }
 
 /** rdi, rsi, rdx, r10: the prefix that each needs, and its three bits. */
-const X64_REGISTERS = [
-  [0x48, 7],
-  [0x48, 6],
-  [0x48, 2],
-  [0x49, 2],
-] as const;
-
-function x64Register(argument: number, encode: (prefix: number, bits: number) => number[]): Buffer {
-  const [prefix, bits] = X64_REGISTERS[argument] ?? X64_REGISTERS[0];
-  return Buffer.from(encode(prefix, bits));
-}
-
-const words = (...values: number[]): Buffer => pack(...values.map((value): [4, number] => [4, value]));
+const x64Prefix = (argument: number): number => (argument === 3 ? 0x49 : 0x48);
+const x64Bits = (argument: number): number => [7, 6, 2, 2][argument] ?? 7;
 
 /** movz, then movk for each higher sixteen bits. */
-function arm64Set(register: number, value: number): Buffer {
-  const part = (index: number): number => Number(BigInt.asUintN(16, BigInt(value) >> BigInt(16 * index)));
-  return words(
-    ...[0, 1, 2, 3].map(
-      (index) => (index === 0 ? 0xd280_0000 : 0xf280_0000) + index * 0x20_0000 + part(index) * 32 + register,
-    ),
-  );
+function arm64Set(emit: Emit, register: number, value: number): void {
+  for (let index = 0; index < 4; index++) {
+    const part = Math.floor(value / 0x1_0000 ** index) & 0xffff;
+    emit(4, (index === 0 ? 0xd280_0000 : 0xf280_0000) + index * 0x20_0000 + part * 32 + register);
+  }
 }
 
 const INSTRUCTION_SETS: Record<Architecture, InstructionSet> = {
   x64: {
     machine: 62,
-    set: (argument, value) =>
-      Buffer.concat([x64Register(argument, (prefix, bits) => [prefix, 0xb8 + bits]), pack([8, value])]), // mov r, imm64
-    addStackPointer: (argument) => x64Register(argument, (prefix, bits) => [prefix, 0x01, 0xe0 + bits]), // add r, rsp
-    passResult: Buffer.from([0x48, 0x89, 0xc7]), // mov rdi, rax
-    syscall: (number) => pack([1, 0xb8], [4, number], [2, 0x050f]), // mov eax, imm32; syscall
-    skipUnlessFailed: (bytes) => Buffer.from([0x48, 0x85, 0xc0, 0x79, bytes]), // test rax, rax; jns
+    set(emit, argument, value) {
+      emit(1, x64Prefix(argument));
+      emit(1, 0xb8 + x64Bits(argument)); // mov r, imm64
+      emit(8, value);
+    },
+    addStackPointer(emit, argument) {
+      emit(2, 0x0100 + x64Prefix(argument));
+      emit(1, 0xe0 + x64Bits(argument)); // add r, rsp
+    },
+    passResult: (emit) => emit(2, 0x5f50), // push rax; pop rdi
+    syscall(emit, number) {
+      emit(1, 0xb8); // mov eax, imm32
+      emit(4, number);
+      emit(2, 0x050f); // syscall
+    },
+    skipUnlessFailed(emit) {
+      emit(4, 0x79c0_8548); // test rax, rax; jns
+      emit(1, 17);
+    },
   },
   arm64: {
     machine: 183,
     set: arm64Set,
-    addStackPointer: (register) => words(0x8b20_63e0 + register * 0x1_0000 + register), // add xN, sp, xN
-    passResult: Buffer.alloc(0), // Both are x0.
-    syscall: (number) => Buffer.concat([arm64Set(8, number), words(0xd400_0001)]), // svc 0
-    skipUnlessFailed: (bytes) => words(0xb6f8_0000 + (bytes / 4 + 1) * 32), // tbz x0, 63
+    addStackPointer: (emit, register) => emit(4, 0x8b20_63e0 + register * 0x1_0000 + register), // add xN, sp, xN
+    passResult: () => {}, // Both are x0.
+    syscall(emit, number) {
+      arm64Set(emit, 8, number);
+      emit(4, 0xd400_0001); // svc 0
+    },
+    skipUnlessFailed: (emit) => emit(4, 0xb6f8_0000 + 10 * 32), // tbz x0, 63
   },
 };
 
+/** Four arguments, the call and its exit, with room to spare. */
+const MOST_CALL_BYTES = 160;
 const BASE = 0x40_0000;
 const HEADER_BYTES = 64 + 56;
 
@@ -87,27 +99,38 @@ export function executableOf(calls: readonly Call[], architecture: Architecture)
   const cpu = INSTRUCTION_SETS[architecture];
   const data: Buffer[] = [];
   let end = BASE + HEADER_BYTES;
-  const addressOf = (bytes: Buffer): number => {
-    const padded = Buffer.concat([bytes], (bytes.length + 8) & ~7);
+  const addressOf = (bytes: Buffer | string): number => {
+    const padded = Buffer.alloc((Buffer.byteLength(bytes) + 8) & ~7);
+    if (typeof bytes === "string") padded.write(bytes);
+    else padded.set(bytes);
     data.push(padded);
     end += padded.length;
     return end - padded.length;
   };
-  const load = (value: Argument, index: number): Buffer[] => {
-    if (typeof value === "number") return [cpu.set(index, value)];
-    if (typeof value === "string" || Buffer.isBuffer(value)) return [cpu.set(index, addressOf(Buffer.from(value)))];
-    return "stack" in value ? [cpu.set(index, value.stack), cpu.addStackPointer(index)] : [cpu.passResult];
+  const room = Buffer.allocUnsafe(calls.length * MOST_CALL_BYTES);
+  let written = 0;
+  const emit: Emit = (bytes, value) => {
+    written = write(room, written, bytes, value);
   };
-  const compile = ({ call, args, orExit }: Call): Buffer => {
-    const exit = orExit === undefined ? undefined : compile({ call: "exit_group", args: [orExit] });
-    return Buffer.concat([
-      ...args.flatMap(load),
-      cpu.syscall(numberOf(call, architecture) ?? -1),
-      ...(exit ? [cpu.skipUnlessFailed(exit.length), exit] : []),
-    ]);
+  const load = (value: Argument, index: number): void => {
+    if (typeof value === "number") cpu.set(emit, index, value);
+    else if (typeof value === "string" || Buffer.isBuffer(value)) cpu.set(emit, index, addressOf(value));
+    else if ("result" in value) cpu.passResult(emit);
+    else {
+      cpu.set(emit, index, value.stack);
+      cpu.addStackPointer(emit, index);
+    }
   };
+  const compile = ({ call, args, orExit }: Call): void => {
+    args.forEach(load);
+    cpu.syscall(emit, numberOf(call, architecture) ?? -1);
+    if (orExit === undefined) return;
+    cpu.skipUnlessFailed(emit);
+    compile({ call: "exit_group", args: [orExit] });
+  };
+  calls.forEach(compile);
 
-  const code = Buffer.concat(calls.map(compile));
+  const code = room.subarray(0, written);
   const size = end - BASE + code.length;
   const identification = Buffer.concat([Buffer.from("\x7fELF\x02\x01\x01", "latin1")], 16);
   const fileHeader = pack(

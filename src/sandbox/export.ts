@@ -8,7 +8,7 @@ import { inRepository, type Repo } from "../ownership/repo.ts";
 import { startBubblewrap } from "./bubblewrap.ts";
 import { INSIDE, type Mount } from "./mounts.ts";
 import type { Prepared } from "./prepare.ts";
-import { publishedTarget, targetFolder } from "./private-git.ts";
+import { publishedTarget } from "./private-git.ts";
 
 /** What the private Git folder holds. Each id is only a claim until the host's own Git has checked the objects. */
 export interface Exported {
@@ -44,10 +44,13 @@ const DEADLINE_MS = 300_000;
 const LISTING_BYTES = 1 << 20;
 
 /** A mount follows links, so none may lie where the command, which may still be running, could have put one. */
-function isForExport(mount: Mount, { hostCwd: worktree = "" }: Prepared, runFolder: string): boolean {
-  if (mount.kind !== "read-only" && mount.kind !== "writable") return true;
-  if (mount.kind === "writable") return mount.source === path.join(runFolder, "git");
-  return !isWithin(worktree, mount.source) && mount.source !== targetFolder(runFolder) && !!entryAt(mount.source);
+function mountsForExport({ mounts, hostCwd: worktree = "" }: Prepared, runFolder: string): Mount[] {
+  const own = mounts.find((mount) => "source" in mount && mount.source === path.join(runFolder, "git"));
+  return mounts.filter((mount) => {
+    if (mount === own) return true;
+    if (mount.kind === "writable" || (own && isWithin(own.target, mount.target))) return false;
+    return mount.kind !== "read-only" || (!isWithin(worktree, mount.source) && entryAt(mount.source));
+  });
 }
 
 /** Packs the private objects inside a sandbox, where a hostile configuration can do no harm, and unpacks them strictly outside. */
@@ -60,7 +63,7 @@ export async function exportObjects(
 ): Promise<Exported> {
   const pack = path.join(runFolder, "export.pack");
   const output = fs.openSync(pack, "w");
-  const mounts = prepared.mounts.filter((mount) => isForExport(mount, prepared, runFolder));
+  const mounts = mountsForExport(prepared, runFolder);
   const launch = {
     ...prepared,
     mounts,

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
@@ -5,8 +6,21 @@ import { GITLINK_MODE, readIndex, readUnwatchedEntries } from "../git/index-file
 import { lossyRecords, nulSeparated } from "../git/records.ts";
 import { git } from "../git/run.ts";
 import { isOn, readSettings } from "../git/settings.ts";
-import { entryAt } from "../host/files.ts";
+import { entriesOf, entryAt } from "../host/files.ts";
 import type { Repo } from "../ownership/repo.ts";
+
+const GITLINK_BYTES = Buffer.from([0, 0, 0xe0, 0]);
+
+/** An index that nowhere holds a submodule's mode has none, which saves most launches a Git call. */
+export async function submodulesOf(scope: Repo, adminDir: string): Promise<string[]> {
+  const indexes = entriesOf(adminDir).filter(({ name }) => name === "index" || name.startsWith("sharedindex."));
+  if (!indexes.some(({ name }) => fs.readFileSync(path.join(adminDir, name)).includes(GITLINK_BYTES))) return [];
+  return listSubmodules(scope);
+}
+
+async function listSubmodules(scope: Repo): Promise<string[]> {
+  return (await readUnwatchedEntries(scope)).filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path);
+}
 
 /** Makes the real index hold `tree`, and writes no file in the worktree. */
 export async function setIndex(scope: Repo, tree: string): Promise<void> {
@@ -26,9 +40,7 @@ export async function setIndex(scope: Repo, tree: string): Promise<void> {
  * of a new one, and could write that of a removed one in its next run, when the folder is no longer read-only.
  */
 export async function requireSameSubmodules(scope: Repo, trees: readonly string[]): Promise<void> {
-  const known = (await readUnwatchedEntries(scope))
-    .filter(({ mode }) => mode === GITLINK_MODE)
-    .map((entry) => entry.path);
+  const known = await listSubmodules(scope);
   for (const tree of new Set(trees)) {
     const found = lossyRecords((await git(scope, ["ls-tree", "-r", "-d", "-z", "--full-tree", tree])).stdout)
       .filter((entry) => entry.startsWith(GITLINK_MODE))

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Environment } from "../contract/context.ts";
-import { GITLINK_MODE, readUnwatchedEntries } from "../git/index-file.ts";
 import { readLooseBranch } from "../git/locate.ts";
 import { listBranchCopies, preferredCopy } from "../git/refs.ts";
 import { readSettings, type Settings } from "../git/settings.ts";
@@ -14,6 +13,7 @@ import { openSessions } from "../ownership/session-table.ts";
 import { readOnly, writable } from "./binds.ts";
 import type { Host, Launch } from "./bubblewrap.ts";
 import { requireNoCommandFrom } from "./git-commands.ts";
+import { submodulesOf } from "./host-index.ts";
 import { INSIDE, type Mount, planMounts } from "./mounts.ts";
 import type { Policy } from "./policy.ts";
 import { type GitSeed, makePrivateGit, publishTarget } from "./private-git.ts";
@@ -53,7 +53,7 @@ export async function checkRequest(repo: Repo, request: Request): Promise<Checke
   const { session, worktree, policy } = request;
   // Unconfined, or the settings would show Hedgerow's own stand-in for the hooks path.
   const settings = readSettings({ ...inWorktree(repo, worktree), confined: false });
-  const facts = Promise.all([settings, readUnwatchedEntries(inWorktree(repo, worktree))]);
+  const facts = Promise.all([settings, submodulesOf(inWorktree(repo, worktree), request.adminDir)]);
   // Git works while the rest is found, and its failure is raised where it is awaited.
   facts.catch(() => {});
   const host = await knownHost(repo);
@@ -71,7 +71,7 @@ export async function checkRequest(repo: Repo, request: Request): Promise<Checke
     [...worktrees, sandboxPath(commonDir)].some((folder) => isWithin(folder, file));
   const runtime = await findRuntime(repo, policy, secret, isWritable);
   const program = locateProgram(repo, request, runtime);
-  const submodules = (await facts)[1].filter(({ mode }) => mode === GITLINK_MODE).map((entry) => entry.path);
+  const [, submodules] = await facts;
   requireNoCommandFrom(worktree, await settings);
   const hooks = placeHooks(repo, await settings, worktree, isWritable);
   return { host, runtime, secret, program, settings: await settings, submodules, hooks };
@@ -148,6 +148,7 @@ export async function prepare(
     XDG_CACHE_HOME: `${INSIDE.home}/.cache`,
     PATH: [`${INSIDE.files}/bin`, ...checked.runtime.path].join(":"),
     GIT_CONFIG_SYSTEM: `${INSIDE.files}/gitconfig`,
+    HEDGEROW_SANDBOX: INSIDE.socket,
     HEDGEROW_SHARED_HOME: INSIDE.sharedHome,
     ...policy.env,
     ...request.variables,

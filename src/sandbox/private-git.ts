@@ -49,7 +49,7 @@ function writeAll(folder: string, files: Record<string, string | undefined>): vo
 }
 
 /** Where the launcher keeps the target's tip current. It is read-only inside. */
-export function targetFolder(runFolder: string): string {
+function targetFolder(runFolder: string): string {
   return path.join(runFolder, "target");
 }
 
@@ -117,6 +117,8 @@ export function makePrivateGit(repo: Repo, runFolder: string, seed: GitSeed): Mo
     ...readOnly(targetFolder(runFolder), `${insideAt}/${TARGET_REFS}`),
     ...readOnly(path.join(runFolder, "files/dot-git"), `${worktree}/.git`),
     ...readOnly(path.join(commonDir, "objects"), INSIDE.objects),
+    // Git stops at a submodule whose `.git` file leads nowhere.
+    ...readOnly(path.join(adminDir, "modules")),
     ...borrowed.flatMap((objects) => readOnly(objects)),
   ];
 }

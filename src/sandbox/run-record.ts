@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { claimantOf } from "../claims/claimant.ts";
 import { asRefusal } from "../contract/refusal.ts";
@@ -38,10 +39,14 @@ export function runFolderOf({ here }: Repo, { session_id, intent_id }: Intent): 
   return sandboxPath(here.commonDir, session_id, intent_id);
 }
 
-/** Nearly always small, and then quicker to remove at once. The command may have left read-only folders in it. */
+/** Nearly always small, and then several times quicker to remove by hand than with `rm`. The command may have left read-only folders in it. */
 async function removeRunFolder(runFolder: string): Promise<void> {
+  const empty = (folder: string): void => {
+    for (const entry of entriesOf(folder)) (entry.isDirectory() ? empty : fs.unlinkSync)(`${folder}/${entry.name}`);
+    fs.rmdirSync(folder);
+  };
   try {
-    remove(runFolder);
+    empty(runFolder);
   } catch {
     await removeTree(runFolder);
   }

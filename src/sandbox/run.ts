@@ -187,13 +187,10 @@ async function launch(
   }, EXCHANGE_MS);
   try {
     if (cgroup) makeCgroup(cgroup, job.policy.limits);
-    const live = {
-      mounts: [...prepared.mounts, ...writable(socket, INSIDE.socket)],
-      env: { ...prepared.env, HEDGEROW_SANDBOX: INSIDE.socket },
-    };
+    const mounts = [...prepared.mounts, ...writable(socket, INSIDE.socket)];
     return await runToEnd(
       repo,
-      { ...prepared, ...live, argv: job.argv, cgroup: cgroup ? path.join(cgroup, "cgroup.procs") : undefined },
+      { ...prepared, mounts, argv: job.argv, cgroup: cgroup ? path.join(cgroup, "cgroup.procs") : undefined },
       job,
     );
   } finally {

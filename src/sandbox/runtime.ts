@@ -94,6 +94,7 @@ export async function findRuntime(
     "/usr/bin/env",
   ]);
   const links: Mount[] = [];
+  const seen = new Set<string>();
   for (const name of wanted) {
     const found = findProgram(scope, name);
     if (!found) throw unavailable(`tool:${name}`, `The tool ${name} was not found. Install it, or put it on PATH`);
@@ -102,6 +103,8 @@ export async function findRuntime(
     if (isWritable(program)) continue;
     // Scripts and hooks name these by their absolute paths.
     if (path.isAbsolute(name) && name !== program) links.push({ kind: "link", source: program, target: name });
+    if (seen.has(program)) continue;
+    seen.add(program);
     const { paths, interpreters } = await closureOf(scope, program);
     mounts.push(...paths.flatMap((file) => readOnly(file)));
     for (const interpreter of interpreters.filter((other) => !tools.has(other))) wanted.add(interpreter);

@@ -1,4 +1,3 @@
-import { pack } from "./executable.ts";
 import { type Architecture, numberOf, type Syscall } from "./syscalls.ts";
 
 /** Raised whenever the filter's answers change. */
@@ -100,7 +99,5 @@ export function seccompFilter(architecture: Architecture): Buffer {
     ),
     answer(ALLOW),
   ];
-  return Buffer.concat(
-    program.map(([code, ifTrue, ifFalse, operand]) => pack([2, code], [1, ifTrue], [1, ifFalse], [4, operand])),
-  );
+  return Buffer.from(new Uint32Array(program.flatMap((step) => [step[0] | (step[1] << 16) | (step[2] << 24), step[3]])).buffer);
 }

@@ -68,7 +68,7 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     await bob.claim("src/b.ts");
     const result = await script(ann, COMMIT);
     expect([result.commits.refused.code, ann.git("status", "--porcelain")]).toEqual(["RESOURCE_CLAIM_CONFLICT", " M src/b.ts"]);
-    await bob.run("session", "release", "--resource", "src/b.ts");
+    await bob.run("session", "release", "--resource", "src/b.ts", "--force");
     shell(ann, printed(result, "git reset"));
     expect([subjects(ann), ann.git("status", "--porcelain")]).toEqual([["inside"], ""]);
   });
@@ -138,7 +138,7 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     repo.gitCommit();
     const ann = await repo.session("ann");
     ann.git("submodule", "update", "--init", "-q");
-    await expectCommitArrives(ann, "if (: > vendor/lib/new); then exit 1; fi; ");
+    await expectCommitArrives(ann, "if (: > vendor/lib/new); then exit 1; fi; git add -A; git status; ");
     for (const change of ["git rm -q --cached vendor/lib", "git init -q new; git -C new commit -q --allow-empty -m x; git add new"])
       expect((await script(ann, change)).commits.refused.code).toBe("NESTED_REPOSITORY");
     expect(ann.git("diff", "--cached", "--name-only")).toBe("");

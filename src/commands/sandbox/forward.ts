@@ -1,8 +1,8 @@
 import type { Command } from "../../contract/command.ts";
 import type { Context } from "../../contract/context.ts";
 import { parseInput } from "../../contract/input.ts";
-import { asRefusal } from "../../contract/refusal.ts";
-import { isWithin } from "../../host/files.ts";
+import { asRefusal, Refusal } from "../../contract/refusal.ts";
+import { entryAt, isWithin } from "../../host/files.ts";
 import { ask } from "../../sandbox/socket.ts";
 
 const NEEDS_NO_REPOSITORY = ["capabilities", "completion", "shell-init", "mcp"];
@@ -16,7 +16,12 @@ export async function forward(
   const { name = "" } = command;
   const concernsSession = name === "hook" || isWithin(env.HEDGEROW_WORKTREE ?? "/", cwd);
   if (!concernsSession || NEEDS_NO_REPOSITORY.includes(name)) return undefined;
-  return ask(env.HEDGEROW_SANDBOX ?? "", { name, cwd, input: parseInput(command, input) }, signal).catch((error) =>
+  // Every commit is checked outside, and no push can leave from here.
+  if (name === "git-hook") return { resources: [] };
+  const socket = env.HEDGEROW_SANDBOX ?? "";
+  if (!entryAt(socket))
+    throw new Refusal("SANDBOX_FORBIDDEN", "A sandboxed hook, setup or verify cannot call hedgerow. Use the HEDGEROW_ variables");
+  return ask(socket, { name, cwd, input: parseInput(command, input) }, signal).catch((error) =>
     Promise.reject(asRefusal(error)),
   );
 }

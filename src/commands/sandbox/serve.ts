@@ -56,8 +56,6 @@ export function serveSession(ctx: Context, session: Session): Serve {
     const parsed = v.safeParse(Request, request);
     if (!parsed.success) throw new Refusal("INVALID_ARGUMENT", "The request needs a name, a cwd and an input");
     const { name, cwd, input } = parsed.output;
-    // Every commit is checked when it is brought out, and no push can leave from here.
-    if (name === "git-hook") return { resources: [] };
     const load = Object.hasOwn(SERVED, name) && !input.sync ? SERVED[name] : undefined;
     if (!load) throw notServed(name, session);
     if (input.session !== undefined && input.session !== session_id && input.session !== branch)

@@ -1,0 +1,63 @@
+import fs from "node:fs";
+import { describe, expect } from "vitest";
+import { listProcesses } from "../../src/host/processes.ts";
+import { hasBubblewrap, pause, paused, resume, script, startScript, test, untilNoProcessIn } from "../support/sandboxed.ts";
+import { until } from "../support/world.ts";
+
+const namesIn = (repo, folder) => (repo.exists(`.git/hedgerow/${folder}`) ? fs.readdirSync(repo.path(".git/hedgerow", folder)) : []);
+const commit = (text) => `echo ${text} > src/b.ts; git commit -qam ${text}`;
+
+describe.skipIf(!hasBubblewrap).each([
+  ["alone", 1],
+  ["with its group", -1],
+])("killing the launcher %s (needs bubblewrap)", (_, sign) => {
+  async function killAndRecover(repo, ann, running) {
+    process.kill(sign * running.pid, "SIGKILL");
+    await running;
+    await until(async () => !(await listProcesses()).some(({ command }) => command.includes(`marker-${ann.id}`)));
+    await repo.run("status");
+    await untilNoProcessIn(ann);
+    expect(namesIn(repo, `sandbox/${ann.id}`).filter((name) => name !== "home")).toEqual([]);
+    expect(namesIn(repo, "locks").filter((name) => name.startsWith("sandbox-"))).toEqual([]);
+    expect(ann.git("status", "--porcelain")).toBe("");
+    return ann.git("log", "--format=%s", "main..");
+  }
+  const daemon = (ann) => `setsid sh -c 'sleep 600; : marker-${ann.id}' &`;
+
+  test("as it starts", async ({ repo, ann }) => {
+    const running = startScript(ann, `${daemon(ann)} sleep 600`);
+    await until(() => namesIn(repo, `sandbox/${ann.id}`).some((name) => repo.exists(`.git/hedgerow/sandbox/${ann.id}/${name}/run.json`)));
+    expect(await killAndRecover(repo, ann, running)).toBe("");
+  });
+
+  test("just after a commit", async ({ repo, ann }) => {
+    const running = startScript(ann, `${daemon(ann)} ${commit("one")}; ${pause()}`);
+    await paused(ann);
+    expect(await killAndRecover(repo, ann, running)).toBe("one");
+  });
+
+  test.for(["prepared", "committed"])("when the branch's move is %s, with a later commit inside", async (state, { repo, ann }) => {
+    // A hook in the common folder would be run inside too, where the top folder is absent.
+    const [stop, stopped] = [repo.top.path("stop"), repo.top.path("stopped")];
+    repo.top.write({ stop: "" });
+    repo.hook("reference-transaction", `if [ "$1" = ${state} ] && [ -e ${stop} ]; then mv ${stop} ${stopped}; sleep 600; fi`);
+    const running = startScript(ann, `${daemon(ann)} ${commit("one")}; ${pause()}; ${commit("two")}; ${pause("again")}`);
+    await until(() => repo.top.exists("stopped"));
+    resume(ann);
+    await paused(ann, "again");
+    expect(await killAndRecover(repo, ann, running)).toBe("two\none");
+  });
+});
+
+test.skipIf(!hasBubblewrap)("killed one-off sandboxes do not pile up (needs bubblewrap)", async ({ repo, ann }) => {
+  await script(ann, ":");
+  repo.configure({ setup: pause() });
+  const running = ann.start(["session", "setup"]);
+  await paused(ann);
+  process.kill(running.pid, "SIGKILL");
+  await untilNoProcessIn(ann);
+  expect(namesIn(repo, "sandbox/passing")).toHaveLength(1);
+  resume(ann);
+  await ann.run("session", "setup");
+  expect([namesIn(repo, "sandbox/passing"), namesIn(repo, "locks").filter((name) => name.startsWith("passing-"))]).toEqual([[], []]);
+});

@@ -17,7 +17,8 @@ export interface Call {
 type Field = readonly [bytes: 1 | 2 | 4 | 8, value: number];
 
 function write(buffer: Buffer, at: number, bytes: Field[0], value: number): number {
-  for (let index = 0, rest = value; index < bytes; index++, rest = Math.floor(rest / 256)) buffer[at + index] = rest & 0xff;
+  for (let index = 0, rest = value; index < bytes; index++, rest = Math.floor(rest / 256))
+    buffer[at + index] = rest & 0xff;
   return at + bytes;
 }
 

@@ -76,7 +76,7 @@ export async function findRuntime(
 ): Promise<Runtime> {
   const hostPath = (repo.env.PATH ?? "")
     .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder) && !isWritable(realPath(folder)));
+    .filter((folder) => path.isAbsolute(folder) && fs.existsSync(folder) && !isWritable(realPath(folder)));
   const scope = { ...repo, env: { ...repo.env, PATH: hostPath.join(path.delimiter) } };
   const [node = "node", script = ""] = repo.launcher;
   const tools = new Map([["node", realPath(node)]]);
@@ -127,9 +127,7 @@ export async function findRuntime(
   const system = systemFolders(entryAt("/etc/NIXOS") !== undefined).flatMap(mirror);
   const isInSystem = (file: string): boolean => system.some(({ target }) => isWithin(target, file));
   // A folder of tools may lie in the user's home, but may not be it, or hold it or the repository.
-  const usable = hostPath.filter(
-    (folder) => entryAt(folder) && !secret.some((hidden) => isWithin(realPath(folder), hidden)),
-  );
+  const usable = hostPath.filter((folder) => !secret.some((hidden) => isWithin(realPath(folder), hidden)));
   const userTools = usable
     .flatMap((folder) => [folder, ...(path.basename(folder) === "bin" ? [path.resolve(folder, "../lib")] : [])])
     .flatMap((folder) => readOnly(folder));

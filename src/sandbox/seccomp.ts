@@ -99,5 +99,7 @@ export function seccompFilter(architecture: Architecture): Buffer {
     ),
     answer(ALLOW),
   ];
-  return Buffer.from(new Uint32Array(program.flatMap((step) => [step[0] | (step[1] << 16) | (step[2] << 24), step[3]])).buffer);
+  return Buffer.from(
+    new Uint32Array(program.flatMap((step) => [step[0] | (step[1] << 16) | (step[2] << 24), step[3]])).buffer,
+  );
 }

@@ -2,7 +2,17 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect } from "vitest";
 import { putOnPath, shell } from "../support/project.ts";
-import { hasBubblewrap, inside, pause, paused, resume, script, startScript, succeeded, test } from "../support/sandboxed.ts";
+import {
+  hasBubblewrap,
+  inside,
+  pause,
+  paused,
+  resume,
+  script,
+  startScript,
+  succeeded,
+  test,
+} from "../support/sandboxed.ts";
 import { until } from "../support/world.ts";
 
 const hasReftable = /reftable|ref-format/.test(spawnSync("git", ["init", "-h"], { encoding: "utf8" }).stdout ?? "");
@@ -38,7 +48,12 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
   });
 
   test("shared refs, hooks and configuration never change", async ({ repo, ann, bob }) => {
-    const shared = () => [repo.git("for-each-ref", "refs/heads/main", `refs/heads/${bob.branch}`, "refs/tags", "refs/stash"), repo.read(".git/config"), fs.readdirSync(repo.path(".git/hooks")), ann.read(".git")];
+    const shared = () => [
+      repo.git("for-each-ref", "refs/heads/main", `refs/heads/${bob.branch}`, "refs/tags", "refs/stash"),
+      repo.read(".git/config"),
+      fs.readdirSync(repo.path(".git/hooks")),
+      ann.read(".git"),
+    ];
     const before = shared();
     await script(
       ann,
@@ -49,25 +64,42 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     expect([subjects(ann), shared()]).toEqual([["inside"], before]);
   });
 
-  test("commits come out while it runs, and a target that moves meanwhile can be merged", async ({ repo, ann, bob }) => {
+  test("commits come out while it runs, and a target that moves meanwhile can be merged", async ({
+    repo,
+    ann,
+    bob,
+  }) => {
     const waitForTarget = `until [ "$(git log -1 --format=%s main)" = moved ]; do sleep 0.05; done`;
-    const running = startScript(ann, `${COMMIT}; ${waitForTarget}; git commit -q --amend -m amended; git merge -q main -m merged`);
+    const running = startScript(
+      ann,
+      `${COMMIT}; ${waitForTarget}; git commit -q --amend -m amended; git merge -q main -m merged`,
+    );
     await until(() => subjects(ann)[0] === "inside");
     await bob.claim("README.md");
     repo.gitCommit({ "README.md": "moved\n" }, "moved");
     expect((await succeeded(running)).warnings).toEqual([]);
-    expect([subjects(ann), ann.read("README.md"), ann.git("status", "--porcelain")]).toEqual([["merged", "amended"], "moved\n", ""]);
+    expect([subjects(ann), ann.read("README.md"), ann.git("status", "--porcelain")]).toEqual([
+      ["merged", "amended"],
+      "moved\n",
+      "",
+    ]);
   });
 
   test("bringing commits out never takes the command's index lock", async ({ ann }) => {
-    await script(ann, `${COMMIT}; echo staged > README.md; git add README.md; : > "$(git rev-parse --git-path index.lock)"`);
+    await script(
+      ann,
+      `${COMMIT}; echo staged > README.md; git add README.md; : > "$(git rev-parse --git-path index.lock)"`,
+    );
     expect(ann.git("status", "--porcelain")).toBe("M  README.md");
   });
 
   test("a commit of a sibling's file is refused, and the printed command recovers it", async ({ ann, bob }) => {
     await bob.claim("src/b.ts");
     const result = await script(ann, COMMIT);
-    expect([result.commits.refused.code, ann.git("status", "--porcelain")]).toEqual(["RESOURCE_CLAIM_CONFLICT", " M src/b.ts"]);
+    expect([result.commits.refused.code, ann.git("status", "--porcelain")]).toEqual([
+      "RESOURCE_CLAIM_CONFLICT",
+      " M src/b.ts",
+    ]);
     await bob.run("session", "release", "--resource", "src/b.ts", "--force");
     shell(ann, printed(result, "git reset"));
     expect([subjects(ann), ann.git("status", "--porcelain")]).toEqual([["inside"], ""]);
@@ -76,10 +108,16 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
   test("history from before the run is not rewritten", async ({ ann }) => {
     const head = ann.gitCommit({ "src/b.ts": "outside\n" });
     const { commits } = await script(ann, "git commit -q --amend -m rewritten");
-    expect([ann.git("rev-parse", "HEAD"), subjects(ann, `main..${commits.kept_refs[0]}`)]).toEqual([head, ["rewritten"]]);
+    expect([ann.git("rev-parse", "HEAD"), subjects(ann, `main..${commits.kept_refs[0]}`)]).toEqual([
+      head,
+      ["rewritten"],
+    ]);
   });
 
-  test("of two runs at once, the second to commit is kept, and the printed command recovers it", async ({ repo, ann }) => {
+  test("of two runs at once, the second to commit is kept, and the printed command recovers it", async ({
+    repo,
+    ann,
+  }) => {
     const second = startScript(ann, `${pause()}; echo second > README.md; git commit -qm second README.md`);
     await paused(ann);
     await script(ann, COMMIT);
@@ -94,7 +132,10 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
   test("every stash is kept, also the one of a merge that was left open", async ({ repo, ann }) => {
     ann.gitCommit({ "src/b.ts": "ours\n" });
     repo.gitCommit({ "src/b.ts": "theirs\n" });
-    const result = await script(ann, "for n in 1 2; do echo $n > README.md; git stash -q; done; echo 3 > README.md; git merge --autostash main || true");
+    const result = await script(
+      ann,
+      "for n in 1 2; do echo $n > README.md; git stash -q; done; echo 3 > README.md; git merge --autostash main || true",
+    );
     expect(result.commits.kept_refs.map((ref) => ann.git("show", `${ref}:README.md`)).sort()).toEqual(["1", "2", "3"]);
     shell(ann, printed(result, "git stash apply"));
     expect(ann.read("README.md")).toMatch(/^\d\n$/);
@@ -117,7 +158,8 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     expectCommitArrives(await makeWorld(undefined, ["--object-format=sha256"]).session("ann")));
 
   test.skipIf(!hasReftable)("reftable (needs Git 2.45)", async ({ makeWorld }) =>
-    expectCommitArrives(await makeWorld(undefined, ["--ref-format=reftable"]).session("ann")));
+    expectCommitArrives(await makeWorld(undefined, ["--ref-format=reftable"]).session("ann")),
+  );
 
   test("a shallow clone", async ({ repo }) => {
     repo.gitCommit({ "README.md": "second\n" });
@@ -139,7 +181,10 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     const ann = await repo.session("ann");
     ann.git("submodule", "update", "--init", "-q");
     await expectCommitArrives(ann, "if (: > vendor/lib/new); then exit 1; fi; git add -A; git status; ");
-    for (const change of ["git rm -q --cached vendor/lib", "git init -q new; git -C new commit -q --allow-empty -m x; git add new"])
+    for (const change of [
+      "git rm -q --cached vendor/lib",
+      "git init -q new; git -C new commit -q --allow-empty -m x; git add new",
+    ])
       expect((await script(ann, change)).commits.refused.code).toBe("NESTED_REPOSITORY");
     expect(ann.git("diff", "--cached", "--name-only")).toBe("");
   });
@@ -167,7 +212,7 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     const ann = await repo.session("ann");
     await expectCommitArrives(ann);
     await ann.commit({ "README.md": "after\n" }, "after");
-    await ann.run("push");
+    await ann.run("push", "-u");
     expect(subjects(repo.top.at("origin.git"), "main..ann")).toEqual(["after", "inside"]);
   });
 });

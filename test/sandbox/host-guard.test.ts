@@ -11,7 +11,15 @@ describe.skipIf(!hasBubblewrap)("what the command wrote (needs bubblewrap)", () 
     const markers = () => fs.readdirSync(escaped).sort().join(" ");
     repo.gitCommit({ "step.sh": "", "package.json": "{}" });
     repo.configure({ setup: "sh step.sh setup", verify: "sh step.sh verify && npm run --if-present check" });
-    for (const hook of ["pre-commit", "commit-msg", "pre-push", "post-checkout", "post-merge", "post-index-change", "reference-transaction"])
+    for (const hook of [
+      "pre-commit",
+      "commit-msg",
+      "pre-push",
+      "post-checkout",
+      "post-merge",
+      "post-index-change",
+      "reference-transaction",
+    ])
       repo.hook(hook, `[ ! -f step.sh ] || sh step.sh ${hook}`);
     repo.addOrigin();
     const ann = await repo.session("ann");
@@ -37,13 +45,15 @@ END
       plant`,
     );
     const look = async () => {
-      for (const command of ["status", "checkpoint", "evidence snapshot", "forecast", "session inspect"]) await ann.run(...command.split(" "));
+      for (const command of ["status", "checkpoint", "evidence snapshot", "forecast", "session inspect"])
+        await ann.run(...command.split(" "));
     };
     await look();
     await ann.refused("COMMIT_STAGING_FAILED", "commit", "--all", "-m", "nested");
+    await ann.claim("src/b.ts");
     ann.write({ "src/b.ts": "outside\n" });
-    await ann.run("commit", "--resource", "src/b.ts", "-m", "outside");
-    await ann.run("push");
+    await ann.run("commit", "--resource", "src/b.ts", "--partial", "-m", "outside");
+    await ann.run("push", "-u");
     await ann.run("session", "setup");
     repo.gitCommit({ "README.md": "moved\n" });
     await ann.run("session", "sync");
@@ -55,7 +65,8 @@ END
     expect(markers()).toBe(".keep");
 
     // Landed code is trusted, so the main checkout's own hooks are taken away first.
-    for (const hook of ["post-checkout", "post-merge", "post-index-change", "reference-transaction"]) repo.hook(hook, "");
+    for (const hook of ["post-checkout", "post-merge", "post-index-change", "reference-transaction"])
+      repo.hook(hook, "");
     fs.rmSync(ann.path("nested"), { recursive: true });
     await ann.run("land");
     expect(markers()).toBe(".keep");

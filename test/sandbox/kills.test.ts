@@ -1,10 +1,20 @@
 import fs from "node:fs";
 import { describe, expect } from "vitest";
 import { listProcesses } from "../../src/host/processes.ts";
-import { hasBubblewrap, pause, paused, resume, script, startScript, test, untilNoProcessIn } from "../support/sandboxed.ts";
+import {
+  hasBubblewrap,
+  pause,
+  paused,
+  resume,
+  script,
+  startScript,
+  test,
+  untilNoProcessIn,
+} from "../support/sandboxed.ts";
 import { until } from "../support/world.ts";
 
-const namesIn = (repo, folder) => (repo.exists(`.git/hedgerow/${folder}`) ? fs.readdirSync(repo.path(".git/hedgerow", folder)) : []);
+const namesIn = (repo, folder) =>
+  repo.exists(`.git/hedgerow/${folder}`) ? fs.readdirSync(repo.path(".git/hedgerow", folder)) : [];
 const commit = (text) => `echo ${text} > src/b.ts; git commit -qam ${text}`;
 
 describe.skipIf(!hasBubblewrap).each([
@@ -26,7 +36,11 @@ describe.skipIf(!hasBubblewrap).each([
 
   test("as it starts", async ({ repo, ann }) => {
     const running = startScript(ann, `${daemon(ann)} sleep 600`);
-    await until(() => namesIn(repo, `sandbox/${ann.id}`).some((name) => repo.exists(`.git/hedgerow/sandbox/${ann.id}/${name}/run.json`)));
+    await until(() =>
+      namesIn(repo, `sandbox/${ann.id}`).some((name) =>
+        repo.exists(`.git/hedgerow/sandbox/${ann.id}/${name}/run.json`),
+      ),
+    );
     expect(await killAndRecover(repo, ann, running)).toBe("");
   });
 
@@ -36,12 +50,18 @@ describe.skipIf(!hasBubblewrap).each([
     expect(await killAndRecover(repo, ann, running)).toBe("one");
   });
 
-  test.for(["prepared", "committed"])("when the branch's move is %s, with a later commit inside", async (state, { repo, ann }) => {
-    // A hook in the common folder would be run inside too, where the top folder is absent.
+  test.for([
+    ["locked", ": > refs/heads/ann.lock"],
+    ["moved", '"$GIT" "$@"'],
+  ])("when the branch has just been %s, with a later commit inside", async ([, step], { repo, ann }) => {
     const [stop, stopped] = [repo.top.path("stop"), repo.top.path("stopped")];
     repo.top.write({ stop: "" });
-    repo.hook("reference-transaction", `if [ "$1" = ${state} ] && [ -e ${stop} ]; then mv ${stop} ${stopped}; sleep 600; fi`);
-    const running = startScript(ann, `${daemon(ann)} ${commit("one")}; ${pause()}; ${commit("two")}; ${pause("again")}`);
+    repo.wrapGit(`case "$*" in *update-ref*) if [ -e ${stop} ]; then
+      cd ${repo.path(".git")}; ${step}; mv ${stop} ${stopped}; sleep 600; fi; esac`);
+    const running = startScript(
+      ann,
+      `${daemon(ann)} ${commit("one")}; ${pause()}; ${commit("two")}; ${pause("again")}`,
+    );
     await until(() => repo.top.exists("stopped"));
     resume(ann);
     await paused(ann, "again");
@@ -59,5 +79,8 @@ test.skipIf(!hasBubblewrap)("killed one-off sandboxes do not pile up (needs bubb
   expect(namesIn(repo, "sandbox/passing")).toHaveLength(1);
   resume(ann);
   await ann.run("session", "setup");
-  expect([namesIn(repo, "sandbox/passing"), namesIn(repo, "locks").filter((name) => name.startsWith("passing-"))]).toEqual([[], []]);
+  expect([
+    namesIn(repo, "sandbox/passing"),
+    namesIn(repo, "locks").filter((name) => name.startsWith("passing-")),
+  ]).toEqual([[], []]);
 });

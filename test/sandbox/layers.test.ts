@@ -47,29 +47,37 @@ describe.skipIf(!hasBubblewrap)("the layers (needs bubblewrap)", () => {
     const { abi } = (await repo.run("doctor")).sandbox.capabilities.find(({ id }) => id === "landlock");
     const address = { path: `\0${path.basename(repo.top.dir)}` };
     await serve(address);
-    expect(await evaluate(ann, `attempt(() => fs.writeFileSync("/proc/self/comm", "x"))`)).toBe(abi >= 2 ? "EACCES" : "ok");
+    expect(await evaluate(ann, `attempt(() => fs.writeFileSync("/proc/self/comm", "x"))`)).toBe(
+      abi >= 2 ? "EACCES" : "ok",
+    );
     expect(await evaluate(ann, connect(address))).toBe(abi >= 6 ? "EPERM" : "ok");
   });
 
-  test.for(["strict", "compatibility"])("files, under %s: only its own are there", async (policy, { repo, ann, bob }) => {
-    const absent = [bob.dir, repo.path("README.md"), repo.path(".git/hedgerow"), repo.env.HOME, "/etc/shadow"];
-    const writable = ["new", "/tmp/new", "/home/hedgerow/new", "/home/hedgerow-shared/new", "/dev/null"];
-    const readOnly = ["/new", ".git", "/etc/hosts/", "/run/hedgerow/objects/new", "/run/hedgerow/hooks/pre-commit"];
-    const write = `(file) => attempt(() => fs.closeSync(fs.openSync(path.resolve(file), "a")))`;
-    const found = await evaluate(
-      ann,
-      `[${q(absent)}.filter(fs.existsSync), ${q(writable)}.map(${write}), ${q(readOnly)}.map(${write}), fs.readFileSync("/etc/hosts", "utf8")]`,
-      ["--runtime-policy", policy],
-    );
-    expect(found).toEqual([
-      [],
-      writable.map(() => "ok"),
-      readOnly.map(() => expect.stringMatching(/EROFS|EACCES/)),
-      fs.readFileSync("/etc/hosts", "utf8"),
-    ]);
-  });
+  test.for(["strict", "compatibility"])(
+    "files, under %s: only its own are there",
+    async (policy, { repo, ann, bob }) => {
+      const absent = [bob.dir, repo.path("README.md"), repo.path(".git/hedgerow"), repo.env.HOME, "/etc/shadow"];
+      const writable = ["new", "/tmp/new", "/home/hedgerow/new", "/home/hedgerow-shared/new", "/dev/null"];
+      const readOnly = ["/new", ".git", "/etc/hosts/", "/run/hedgerow/objects/new", "/run/hedgerow/hooks/pre-commit"];
+      const write = `(file) => attempt(() => fs.closeSync(fs.openSync(path.resolve(file), "a")))`;
+      const found = await evaluate(
+        ann,
+        `[${q(absent)}.filter(fs.existsSync), ${q(writable)}.map(${write}), ${q(readOnly)}.map(${write}), fs.readFileSync("/etc/hosts", "utf8")]`,
+        ["--runtime-policy", policy],
+      );
+      expect(found).toEqual([
+        [],
+        writable.map(() => "ok"),
+        readOnly.map(() => expect.stringMatching(/EROFS|EACCES/)),
+        fs.readFileSync("/etc/hosts", "utf8"),
+      ]);
+    },
+  );
 
-  test("files: a home lasts and is one session's, the shared one is common, and /tmp is one run's", async ({ ann, bob }) => {
+  test("files: a home lasts and is one session's, the shared one is common, and /tmp is one run's", async ({
+    ann,
+    bob,
+  }) => {
     const places = `[os.homedir(), process.env.HEDGEROW_SHARED_HOME, "/tmp"]`;
     await evaluate(ann, `${places}.map((folder) => fs.writeFileSync(folder + "/note", ""))`);
     const seen = (session) => evaluate(session, `${places}.map((folder) => fs.existsSync(folder + "/note"))`);
@@ -88,11 +96,16 @@ describe.skipIf(!hasBubblewrap)("the layers (needs bubblewrap)", () => {
   test("environment: a safe base, the session's variables and the named ones", async ({ repo, ann }) => {
     repo.configure({ sandbox: { env: ["CONFIGURED"] } });
     const env = { NAMED: "1", CONFIGURED: "2", SECRET: "3" };
-    const seen = await evaluate(ann, "process.env", ["--env", "NAMED", "--env", "SET=a=b c", "--env", "UNSET"], { env });
+    const seen = await evaluate(ann, "process.env", ["--env", "NAMED", "--env", "SET=a=b c", "--env", "UNSET"], {
+      env,
+    });
     expect(seen).toMatchObject({ NAMED: "1", CONFIGURED: "2", SET: "a=b c", HEDGEROW_WORKTREE: ann.dir });
-    expect(Object.keys(seen).filter((name) => !/^HEDGEROW_|^PORT$/.test(name)).sort().join(" ")).toBe(
-      "CONFIGURED GIT_CONFIG_SYSTEM HOME LANG NAMED PATH PWD SET SHELL TMPDIR USER XDG_CACHE_HOME",
-    );
+    expect(
+      Object.keys(seen)
+        .filter((name) => !/^HEDGEROW_|^PORT$/.test(name))
+        .sort()
+        .join(" "),
+    ).toBe("CONFIGURED GIT_CONFIG_SYSTEM HOME LANG NAMED PATH PWD SET SHELL TMPDIR USER XDG_CACHE_HOME");
   });
 
   test("network: the host's by default, and none when asked", async ({ ann }) => {
@@ -103,14 +116,21 @@ describe.skipIf(!hasBubblewrap)("the layers (needs bubblewrap)", () => {
 
   test("strict: only the declared tools, which --tool adds to", async ({ ann }) => {
     const bare = await succeeded(inside(ann, ["sh", "-c", "command -v cat; echo /usr/bin/ca[t] /bin/ca[t]"]));
-    expect(bare).toMatchObject({ stdout: "/usr/bin/ca[t] /bin/ca[t]\n", sandbox: { runtime_policy: "strict", network: "inherited" } });
+    expect(bare).toMatchObject({
+      stdout: "/usr/bin/ca[t] /bin/ca[t]\n",
+      sandbox: { runtime_policy: "strict", network: "inherited" },
+    });
     expect((await succeeded(inside(ann, ["cat", "README.md"], ["--tool", "cat"]))).stdout).toBe("hi\n");
   });
 
   test("compatibility: the system's and the user's tools, read-only", async ({ repo, ann }) => {
     repo.top.write({ "home/bin/greet": "#!/bin/sh\ncat README.md\n" }, 0o755);
     repo.env.PATH += `:${repo.top.path("home/bin")}`;
-    const { stdout } = await inside(ann, ["sh", "-c", `greet; touch "$(command -v greet)" || ls -A ${repo.env.HOME}`], COMPATIBILITY).then(({ json }) => json);
+    const { stdout } = await inside(
+      ann,
+      ["sh", "-c", `greet; touch "$(command -v greet)" || ls -A ${repo.env.HOME}`],
+      COMPATIBILITY,
+    ).then(({ json }) => json);
     expect(stdout).toBe("hi\nbin\n");
   });
 

@@ -4,8 +4,21 @@ import { shell } from "../support/project.ts";
 import { hasBubblewrap, test } from "../support/sandboxed.ts";
 
 async function expectNothingRuns(session, missing, advice, ...flags) {
-  const refusal = await session.refused("SANDBOX_CAPABILITY_UNAVAILABLE", "session", "run", ...flags, "--", "sh", "-c", ": > ran");
-  expect([refusal.details.missing, refusal.message, session.exists("ran")]).toEqual([[missing], expect.stringContaining(advice), false]);
+  const refusal = await session.refused(
+    "SANDBOX_CAPABILITY_UNAVAILABLE",
+    "session",
+    "run",
+    ...flags,
+    "--",
+    "sh",
+    "-c",
+    ": > ran",
+  );
+  expect([refusal.details.missing, refusal.message, session.exists("ran")]).toEqual([
+    [missing],
+    expect.stringContaining(advice),
+    false,
+  ]);
 }
 
 describe.skipIf(!hasBubblewrap)("what is missing is named (needs bubblewrap)", () => {
@@ -14,7 +27,11 @@ describe.skipIf(!hasBubblewrap)("what is missing is named (needs bubblewrap)", (
     fs.symlinkSync(shell(repo, "command -v git").trim(), repo.top.path("bin/git"));
     repo.env.PATH = repo.top.path("bin");
     await expectNothingRuns(ann, "bubblewrap", "apt install bubblewrap");
-    expect((await repo.run("doctor")).sandbox).toMatchObject({ platform_supported: true, ready: false, missing_required: ["bubblewrap"] });
+    expect((await repo.run("doctor")).sandbox).toMatchObject({
+      platform_supported: true,
+      ready: false,
+      missing_required: ["bubblewrap"],
+    });
   });
 
   test.for([
@@ -30,7 +47,9 @@ describe.skipIf(!hasBubblewrap)("what is missing is named (needs bubblewrap)", (
 
   test("a tool", async ({ ann }) => {
     await expectNothingRuns(ann, "tool:no-such-tool", "put it on PATH", "--tool", "no-such-tool");
-    expect((await ann.refused("SANDBOX_CAPABILITY_UNAVAILABLE", "session", "run", "--", "cat")).message).toContain("--tool cat");
+    expect((await ann.refused("SANDBOX_CAPABILITY_UNAVAILABLE", "session", "run", "--", "cat")).message).toContain(
+      "--tool cat",
+    );
   });
 
   test("a cgroup controller, where doctor finds none", async ({ repo, ann }) => {

@@ -34,7 +34,11 @@ const isRoot = process.getuid?.() === 0;
 describe.skipIf(!hasBubblewrap)("the packed install (needs bubblewrap)", () => {
   const place = fs.realpathSync(os.tmpdir()).concat(`/hedgerow-packed-${process.pid}`);
   const npm = (cwd, ...args) =>
-    execFileSync("npm", [...args, "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--loglevel=error"], { cwd, encoding: "utf8" });
+    execFileSync(
+      "npm",
+      [...args, "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--loglevel=error"],
+      { cwd, encoding: "utf8" },
+    );
   let packed;
 
   beforeAll(() => {
@@ -47,23 +51,36 @@ describe.skipIf(!hasBubblewrap)("the packed install (needs bubblewrap)", () => {
     npm(place, "install", "--global", "--prefix", place, `./${packed.filename}`);
     fs.rmSync(path.join(place, "source"), { recursive: true });
     execFileSync("chmod", ["-R", "a+rX", place]);
+    // As after `sudo -u`, PATH has a folder that the user cannot enter.
+    fs.mkdirSync(path.join(place, "closed"), { mode: 0o700 });
   }, 180_000);
   afterAll(() => fs.rmSync(place, { recursive: true, force: true }));
 
   test("holds only the build, the docs and the licence", () => {
-    const hash = createHash("sha256").update(fs.readFileSync(path.join(place, packed.filename))).digest("hex");
+    const hash = createHash("sha256")
+      .update(fs.readFileSync(path.join(place, packed.filename)))
+      .digest("hex");
     console.log(`${packed.filename} sha256 ${hash}`);
     const files = packed.files.map((file) => file.path);
     expect(files).toEqual(expect.arrayContaining(["dist/hedgerow.cjs", "docs/sandbox.md", "LICENSE"]));
-    const allowed = /^(dist\/[\w./-]+\.([cm]js|txt|d\.m?ts|json)|docs\/.+|hedgerow\.schema\.json|package\.json|README\.md|LICENSE)$/;
+    const allowed =
+      /^(dist\/[\w./-]+\.([cm]js|txt|d\.m?ts|json)|docs\/.+|hedgerow\.schema\.json|package\.json|README\.md|LICENSE)$/;
     expect(files.filter((file) => !allowed.test(file))).toEqual([]);
   });
 
-  test.for([process.getuid?.(), 65_534, 54_321])("protects and commits as user %i (others need root)", (uid, { repo, skip }) => {
-    skip(!isRoot && uid !== process.getuid());
-    if (isRoot) execFileSync("chown", ["-R", `${uid}:${uid}`, repo.top.dir]);
-    const env = { ...repo.env, PATH: `${place}/bin:${repo.env.PATH}` };
-    const { stdout, stderr } = spawnSync("bash", ["-c", SCENARIOS], { cwd: repo.dir, env, encoding: "utf8", ...(isRoot && { uid, gid: uid }) });
-    expect(stdout, stderr).toBe("input\nstatus 7\nREADME.md\nyes\ninside\nclaimed\nhi\nstatus 4\n1\n");
-  });
+  test.for([process.getuid?.(), 65_534, 54_321])(
+    "protects and commits as user %i (others need root)",
+    (uid, { repo, skip }) => {
+      skip(!isRoot && uid !== process.getuid());
+      if (isRoot) execFileSync("chown", ["-R", `${uid}:${uid}`, repo.top.dir]);
+      const env = { ...repo.env, PATH: `${place}/bin:${place}/closed/bin:${repo.env.PATH}` };
+      const { stdout, stderr } = spawnSync("bash", ["-c", SCENARIOS], {
+        cwd: repo.dir,
+        env,
+        encoding: "utf8",
+        ...(isRoot && { uid, gid: uid }),
+      });
+      expect(stdout, stderr).toBe("input\nstatus 7\nREADME.md\nyes\ninside\nclaimed\nhi\nstatus 4\n1\n");
+    },
+  );
 });

@@ -29,19 +29,31 @@ test.for([
   ["arm64", 0xc000_00b7, 117],
 ])("the %s filter refuses the list, new user namespaces and typing, and nothing else", ([name, audit, ptrace]) => {
   const filter = seccompFilter(name);
-  const refused = Array.from({ length: 500 }, (_, number) => number).filter((number) => verdict(filter, audit, number) === EPERM);
+  const refused = Array.from({ length: 500 }, (_, number) => number).filter(
+    (number) => verdict(filter, audit, number) === EPERM,
+  );
   expect(new Set(refused)).toEqual(new Set(DENIED_SYSCALLS.flatMap((call) => numberOf(call, name) ?? [])));
   expect(refused).toContain(ptrace);
   const ask = (call, ...args) => verdict(filter, audit, numberOf(call, name), ...args);
-  expect([ask("clone", 0x1000_0011), ask("ioctl", 0, 0x5412), verdict(filter, 0x4000_0003, 1)]).toEqual([EPERM, EPERM, EPERM]);
+  expect([ask("clone", 0x1000_0011), ask("ioctl", 0, 0x5412), verdict(filter, 0x4000_0003, 1)]).toEqual([
+    EPERM,
+    EPERM,
+    EPERM,
+  ]);
   expect([ask("clone", 0x11), ask("ioctl", 0, 0x5413)]).toEqual([ALLOW, ALLOW]);
 });
 
 test("a secret inside a system folder is covered, and parents are mounted first", () => {
-  const folder = fc.array(fc.constantFrom("a", "b"), { minLength: 1, maxLength: 3 }).map((parts) => `/usr/${parts.join("/")}`);
+  const folder = fc
+    .array(fc.constantFrom("a", "b"), { minLength: 1, maxLength: 3 })
+    .map((parts) => `/usr/${parts.join("/")}`);
   fc.assert(
     fc.property(folder, folder, (secret, worktree) => {
-      const plan = planMounts({ runtime: [bind("read-only", "/usr")], own: [bind("writable", `${worktree}/w`)], secret: [secret] });
+      const plan = planMounts({
+        runtime: [bind("read-only", "/usr")],
+        own: [bind("writable", `${worktree}/w`)],
+        secret: [secret],
+      });
       expect(plan).toContainEqual({ kind: "hidden", target: secret });
       for (const [index, { target }] of plan.entries())
         expect(plan.slice(0, index).filter((earlier) => earlier.target.startsWith(`${target}/`))).toEqual([]);
@@ -50,7 +62,11 @@ test("a secret inside a system folder is covered, and parents are mounted first"
 });
 
 test("on NixOS the store and profiles stand in for /usr, read-only to bubblewrap and to Landlock", () => {
-  const mounts = planMounts({ runtime: systemFolders(true).map((folder) => bind("read-only", folder)), own: [], secret: [] });
+  const mounts = planMounts({
+    runtime: systemFolders(true).map((folder) => bind("read-only", folder)),
+    own: [],
+    secret: [],
+  });
   const options = bubblewrapOptions({ mounts, env: {}, cwd: "/", network: "inherited" });
   expect(options.join(" ")).toMatch(/--ro-bind \/nix\/store .*--ro-bind \/nix\/var\/nix\/profiles/);
   expect(options).not.toContain("/usr");
@@ -58,9 +74,17 @@ test("on NixOS the store and profiles stand in for /usr, read-only to bubblewrap
 });
 
 test("limits go in the nearest cgroup that hands their controllers down", ({ repo }) => {
-  repo.write({ "user/cgroup.subtree_control": "memory pids\n", "user/cgroup.procs": "", "user/app/cgroup.subtree_control": "pids\n", "user/app/cgroup.procs": "" });
+  repo.write({
+    "user/cgroup.subtree_control": "memory pids\n",
+    "user/cgroup.procs": "",
+    "user/app/cgroup.subtree_control": "pids\n",
+    "user/app/cgroup.procs": "",
+  });
   const hierarchy = { root: repo.dir, own: "/user/app/shell" };
-  expect([findCgroupParent(["pids"], hierarchy), findCgroupParent(["memory", "pids"], hierarchy)]).toEqual([repo.path("user/app"), repo.path("user")]);
+  expect([findCgroupParent(["pids"], hierarchy), findCgroupParent(["memory", "pids"], hierarchy)]).toEqual([
+    repo.path("user/app"),
+    repo.path("user"),
+  ]);
   expect(findCgroupParent(["memory"], { root: repo.dir, own: "/" })).toBeUndefined();
   makeCgroup(repo.path("user/run"), policyOf({ memory: "1.5g", pids: 64 }, {}, {}).limits);
   expect([repo.read("user/run/memory.max"), repo.read("user/run/pids.max")]).toEqual(["1610612736", "64"]);

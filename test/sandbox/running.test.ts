@@ -5,16 +5,25 @@ import { until } from "../support/world.ts";
 describe.skipIf(!hasBubblewrap)("session run (needs bubblewrap)", () => {
   test("arguments, input, output and the status pass through", async ({ ann }) => {
     const words = ["--json=no", "--help", "", "a b", "$HOME", "--", "-C"];
-    const program = "console.error(JSON.stringify(process.argv.slice(1))); process.exitCode = 7; process.stdin.pipe(process.stdout)";
+    const program =
+      "console.error(JSON.stringify(process.argv.slice(1))); process.exitCode = 7; process.stdin.pipe(process.stdout)";
     const input = "x".repeat(1_000_000);
-    const { status, stdout, stderr } = await ann.start(["session", "exec", "--", "node", "-e", program, "--", ...words], { input });
+    const { status, stdout, stderr } = await ann.start(
+      ["session", "exec", "--", "node", "-e", program, "--", ...words],
+      { input },
+    );
     expect([status, stdout === input, JSON.parse(stderr)]).toEqual([7, true, words]);
   });
 
   test("--json gives the tails and the signal", async ({ ann }) => {
     const { status, stderr, json } = await inside(ann, ["sh", "-c", "printf %100000s end; echo bad >&2; kill $$"]);
     expect([status, stderr, json.stdout.length]).toEqual([143, "", 65_536]);
-    expect(json).toMatchObject({ exit_code: 143, signal: "SIGTERM", stdout: expect.stringMatching(/end$/), stderr: "bad\n" });
+    expect(json).toMatchObject({
+      exit_code: 143,
+      signal: "SIGTERM",
+      stdout: expect.stringMatching(/end$/),
+      stderr: "bad\n",
+    });
   });
 
   test("each signal reaches the command, which decides", async ({ ann }) => {
@@ -31,7 +40,12 @@ describe.skipIf(!hasBubblewrap)("session run (needs bubblewrap)", () => {
 
   test("a real `npm test` runs, claims and commits", async ({ repo }) => {
     repo.gitCommit({
-      "package.json": JSON.stringify({ scripts: { test: "node --test --test-reporter=tap", posttest: "hedgerow session claim out && git add out && git commit -qm tested" } }),
+      "package.json": JSON.stringify({
+        scripts: {
+          test: "node --test --test-reporter=tap",
+          posttest: "hedgerow session claim out && git add out && git commit -qm tested",
+        },
+      }),
       "sum.test.js": `require("node:test")("writes", () => require("node:fs").writeFileSync("out", "2"));`,
     });
     const ann = await repo.session("ann");

@@ -20,7 +20,10 @@ export async function forward(
   if (name === "git-hook") return { resources: [] };
   const socket = env.HEDGEROW_SANDBOX ?? "";
   if (!entryAt(socket))
-    throw new Refusal("SANDBOX_FORBIDDEN", "A sandboxed hook, setup or verify cannot call hedgerow. Use the HEDGEROW_ variables");
+    throw new Refusal(
+      "SANDBOX_FORBIDDEN",
+      "A sandboxed hook, setup or verify cannot call hedgerow. Use the HEDGEROW_ variables",
+    );
   return ask(socket, { name, cwd, input: parseInput(command, input) }, signal).catch((error) =>
     Promise.reject(asRefusal(error)),
   );

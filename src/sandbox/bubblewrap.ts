@@ -1,6 +1,8 @@
 import type { ChildProcess, StdioNull, StdioPipe } from "node:child_process";
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../contract/context.ts";
+import { readText } from "../host/files.ts";
 import { childProcess } from "../host/processes.ts";
 import { shellStatus } from "../host/programs.ts";
 import { type Call, executableOf } from "./executable.ts";
@@ -75,10 +77,19 @@ function entryCalls({ host, mounts, program, argv, terminal }: Launch): Call[] {
   ];
 }
 
+/** It waits to be let go. If the launcher has died instead, the second write fails and the command never starts. */
 export const SAY_READY: readonly Call[] = [
+  { call: "write", args: [FD.ready, "?", 1], orExit: LANDLOCK_FAILED },
+  { call: "read", args: [FD.ready, { stack: 0 }, 1] },
   { call: "write", args: [FD.ready, "!", 1], orExit: LANDLOCK_FAILED },
   { call: "close", args: [FD.ready] },
 ];
+
+/** Bubblewrap's init asks to die with its parent only after it has forked the command. It has done so once it sleeps. */
+async function untilInitIsTied(bubblewrap: number | undefined): Promise<void> {
+  const init = readText(`/proc/${bubblewrap}/task/${bubblewrap}/children`)?.trim();
+  while (init && /\) [RD] /.test(readText(`/proc/${init}/stat`) ?? "")) await sleep(1);
+}
 
 export interface Running {
   child: ChildProcess;
@@ -110,8 +121,13 @@ export function startBubblewrap(launch: Launch, calls?: readonly Call[]): Runnin
   pipe(FD.entry).end(executableOf(calls ?? entryCalls(launch), host.architecture));
 
   let started = false;
-  pipe(FD.ready).on("data", () => {
+  const ready = pipe(FD.ready).once("data", () => {
     started = true;
+    // A process that has just ended cannot be read, and needs no answer.
+    untilInitIsTied(child.pid).then(
+      () => ready.write("!"),
+      () => ready.destroy(),
+    );
   });
   const ended: Running["ended"] = new Promise((resolve, reject) => {
     child.on("error", reject).on("close", () =>

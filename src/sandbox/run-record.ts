@@ -134,9 +134,8 @@ export async function endRun(
   return result;
 }
 
-/** Ends the run of a launcher that was killed, and says what it would have said. */
+/** Ends the run of a launcher that was killed. What it would have said is in the log. */
 export async function concludeRun(repo: Repo, session: Session, intent: SandboxIntent): Promise<void> {
-  const { warnings } = await endRun(repo, session, intent);
+  await endRun(repo, session, intent);
   remove(namedLock(repo, intent.owner).file);
-  for (const warning of warnings) repo.progress(warning);
 }

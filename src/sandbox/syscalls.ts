@@ -50,6 +50,7 @@ const NUMBERS = {
   process_vm_writev: [311, 271],
   ptrace: [101, 117],
   quotactl: [179, 60],
+  read: [0, 63],
   reboot: [169, 142],
   request_key: [249, 218],
   rt_sigaction: [13, 134],

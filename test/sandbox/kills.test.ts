@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { describe, expect } from "vitest";
-import { listProcesses } from "../../src/host/processes.ts";
+import { listProcesses, processesIn } from "../../src/host/processes.ts";
+import { shell } from "../support/project.ts";
 import {
   hasBubblewrap,
   pause,
@@ -84,3 +85,41 @@ test.skipIf(!hasBubblewrap)("killed one-off sandboxes do not pile up (needs bubb
     namesIn(repo, "locks").filter((name) => name.startsWith("passing-")),
   ]).toEqual([[], []]);
 });
+
+test.skipIf(!hasBubblewrap)(
+  "after a kill, the log says how to recover a refused commit (needs bubblewrap)",
+  async ({ repo, ann, bob }) => {
+    await bob.claim("src/b.ts");
+    const running = startScript(ann, `${commit("one")}; ${pause()}`);
+    await paused(ann);
+    process.kill(running.pid, "SIGKILL");
+    await running;
+    await repo.run("status");
+    const log = JSON.stringify(await repo.run("log"));
+    ann.git(...log.match(/`git (reset \S+)`/)[1].split(" "));
+    expect(ann.git("log", "--format=%s", "main..")).toBe("one");
+  },
+);
+
+test.skipIf(!hasBubblewrap)(
+  "a command waits for its launcher, and never starts if that has died (needs bubblewrap)",
+  async ({ repo, ann }) => {
+    await script(ann, ":");
+    // This bubblewrap stops the launcher once that has sent everything, as if it were half-way through dying.
+    const real = shell(repo, "command -v bwrap").trim();
+    repo.top.write(
+      { "bin/bwrap": `#!/bin/sh\ncase "$*" in *ran*) sleep 0.3; kill -STOP $PPID; esac\nexec ${real} "$@"\n` },
+      0o755,
+    );
+    repo.env.PATH = `${repo.top.path("bin")}:${repo.env.PATH}`;
+    const running = startScript(ann, ": > ran");
+    await until(
+      async () =>
+        ann.exists("ran") ||
+        (await processesIn([ann.dir])).some(({ command }) => command.startsWith("/run/hedgerow/entry")),
+    );
+    process.kill(running.pid, "SIGKILL");
+    await untilNoProcessIn(ann);
+    expect(ann.exists("ran")).toBe(false);
+  },
+);

@@ -16,7 +16,7 @@ import { readStandardInput } from "./standard-input.ts";
 async function main(argv: string[]): Promise<number> {
   let folder: string | undefined;
   const output = wantsJson(argv) && argv[0] !== "__complete" ? jsonOutput : textOutput(() => folder);
-  const ctx = processContext(output.progress);
+  const ctx = { ...processContext(output.progress), endProgress: output.endProgress };
   let name: CommandName | undefined;
   let command: Command | undefined;
   try {
@@ -60,7 +60,7 @@ async function run(
     });
     if (!result) break;
     status = command.exitStatus?.(result) ?? status;
-    const wasRead = await output.result(name, result, () => command.view(result));
+    const wasRead = await output.result(name, result, () => command.view(result), command);
     input = wasRead ? command.resume?.(input, result) : undefined;
   }
   return status;

@@ -8,9 +8,10 @@ import { line, note, toned, type View } from "../contract/view.ts";
 /** Where a command's results go: one JSON document, or text for a person. */
 export interface Output {
   /** False when the reader has gone. */
-  result(name: string, result: object, view: () => View): Promise<boolean>;
+  result(name: string, result: object, view: () => View, command?: Command): Promise<boolean>;
   refusal(name: string, refusal: Refusal, command?: Command): Promise<unknown>;
-  progress(message: string): void;
+    progress(message: string): void;
+ endProgress?(): void;
 }
 
 /** A reader that has had enough, such as `head`, gives false and is no failure. A full disk is one. */
@@ -59,9 +60,9 @@ export function textOutput(folder: () => string | undefined): Output {
     pending = undefined;
   };
   return {
-    async result(name, result, view) {
+    async result(name, result, view, command) {
       endProgress();
-      const wasRead = await show(process.stdout, view(), folder());
+      const wasRead = await show(command?.viewIsAside ? process.stderr : process.stdout, view(), folder());
       const { warnings } = success(name, result);
       if (warnings.length > 0)
         await show(
@@ -89,7 +90,8 @@ export function textOutput(folder: () => string | undefined): Output {
         folder(),
       );
     },
-    progress(message) {
+    endProgress,
+progress(message) {
       latest = message;
       pending ??= setTimeout(() => {
         endProgress();

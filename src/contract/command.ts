@@ -20,6 +20,8 @@ export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Resu
   stdin?: string;
   /** It takes over the process's standard streams, so it is no MCP tool. */
   needsTerminal?: boolean;
+  /** Standard output belongs to the program that it ran, so its own view goes to standard error. */
+  viewIsAside?: boolean;
   /** Input that `--json` implies. */
   whenJson?: Record<string, unknown>;
   /** For a command that speaks another program's protocol: every refusal exits with this, and no progress is shown. */

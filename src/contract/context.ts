@@ -16,6 +16,8 @@ export interface Context {
   readonly sandboxFolder?: string;
   now(): Date;
   progress(message: string): void;
+    /** Drops progress that is not shown yet, before another program takes the terminal over. */
+  endProgress?(): void;
   /** Starts a Hedgerow command that outlives this one. */
   detach(cwd: string, argv: string[]): void;
   /** Serves MCP until standard input ends. Only a caller that has standard streams to lend gives it. */

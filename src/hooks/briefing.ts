@@ -20,6 +20,7 @@ function instructions({ target }: Session, isSandboxed: boolean): string[] {
       : [
           "Commit with `hedgerow commit --all -m <message>`, and take in the target with `hedgerow session sync`. Never use `git stash`: all sessions share it.",
           "When you are asked to merge your work, `hedgerow land` checks it, merges it and closes the session.",
+          "If your shell cannot find `hedgerow` or write to .git, use Hedgerow's MCP tools of the same names.",
         ]),
   ];
 }

@@ -5,8 +5,8 @@ import {
   approveCodexHooks,
   canGoOffline,
   converse,
-    installClients,
- MOCK_VARIABLES,
+  installClients,
+  MOCK_VARIABLES,
   trustCodexProject,
 } from "../support/real-clients.ts";
 import { hookFindings } from "../support/stand-ins.ts";
@@ -16,7 +16,7 @@ import { hasProgram, test, until } from "../support/world.ts";
 const CLIENTS = {
   claude: {
     argv: ["claude", "-p", "Go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__hedgerow"],
- argsInSandbox: ["-p", "Go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+    argsInSandbox: ["-p", "Go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
     approve: () => {},
     edit: (folder, file, from, to) => [
       { name: "Read", input: { file_path: folder.path(file) } },
@@ -28,7 +28,7 @@ const CLIENTS = {
   },
   codex: {
     argv: ["codex", "exec", "--json", "-s", "workspace-write", "Go"],
- argsInSandbox: ["exec", "--json", "Go"],
+    argsInSandbox: ["exec", "--json", "Go"],
     approve: (repo) => {
       trustCodexProject(repo);
       return approveCodexHooks(repo);
@@ -63,8 +63,7 @@ async function held(session) {
 }
 
 describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)", () => {
-  beforeAll(  installClients,
- MOCK_VARIABLES, 600_000);
+  beforeAll(installClients, MOCK_VARIABLES, 600_000);
 
   describe.for(Object.keys(CLIENTS))("%s", (name) => {
     const { argv, argsInSandbox, edit, shell, findTool, callTool } = CLIENTS[name];
@@ -106,22 +105,25 @@ describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)",
       expect(sent.at(-1)).toContain("RESOURCE_CLAIM_CONFLICT");
     });
 
-        test.skipIf(!hasProgram("bwrap"))("in the sandbox it claims, is blocked and commits (needs bubblewrap)", async ({ repo }) => {
-      const [ann, bob] = await connected(repo, name);
-      await bob.claim("src/a.ts");
-      repo.write({ ".git/hedgerow/sandbox/shared-home/config.toml": repo.top.read("home/.codex/config.toml") });
-      const passed = Object.keys(MOCK_VARIABLES).flatMap((variable) => ["--env", variable]);
-      const start = ["offline-hedgerow", "start", "--agent", name, "--sandbox", ...passed, "--", ...argsInSandbox];
-      const sent = await converse(ann, start, [
-        ...edit(ann, "README.md", "hi", "ann"),
-        shell(`test ! -e '${bob.dir}' && git commit -qam Inside`),
-        ...edit(ann, "src/a.ts", ann.read("src/a.ts").trim(), "ann"),
-      ]);
-      expect(sent[0]).toContain("You are in a sandbox");
-      expect(sent.at(-1)).toContain("src/a.ts is held by bob");
-      expect([await held(ann), repo.git("show", "ann:README.md")]).toEqual([["README.md"], "ann"]);
-      expect(ann.git("status", "--porcelain")).toBe("");
-    });
+    test.skipIf(!hasProgram("bwrap"))(
+      "in the sandbox it claims, is blocked and commits (needs bubblewrap)",
+      async ({ repo }) => {
+        const [ann, bob] = await connected(repo, name);
+        await bob.claim("src/a.ts");
+        repo.write({ ".git/hedgerow/sandbox/shared-home/config.toml": repo.top.read("home/.codex/config.toml") });
+        const passed = Object.keys(MOCK_VARIABLES).flatMap((variable) => ["--env", variable]);
+        const start = ["offline-hedgerow", "start", "--agent", name, "--sandbox", ...passed, "--", ...argsInSandbox];
+        const sent = await converse(ann, start, [
+          ...edit(ann, "README.md", "hi", "ann"),
+          shell(`test ! -e '${bob.dir}' && git commit -qam Inside`),
+          ...edit(ann, "src/a.ts", "line 0", "ann"),
+        ]);
+        expect(sent[0]).toContain("You are in a sandbox");
+        expect(sent.at(-1)).toContain("src/a.ts is held by bob");
+        expect([await held(ann), repo.git("show", "ann:README.md")]).toEqual([["README.md"], "ann"]);
+        expect(ann.git("status", "--porcelain")).toBe("");
+      },
+    );
 
     test("the session is orphaned once the client has exited, and not before", async ({ repo }) => {
       const [ann] = await connected(repo, name);

@@ -23,12 +23,12 @@ export const canGoOffline = spawnSync(OFFLINE[0], [...OFFLINE.slice(1), "true"])
 
 const MODEL_URL = "http://127.0.0.1:8080";
 export const MOCK_VARIABLES = {
-    ANTHROPIC_BASE_URL: MODEL_URL,
-    ANTHROPIC_API_KEY: "dummy",
-    MOCK_KEY: "dummy",
-    DISABLE_TELEMETRY: "1",
-    DISABLE_AUTOUPDATER: "1",
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  ANTHROPIC_BASE_URL: MODEL_URL,
+  ANTHROPIC_API_KEY: "dummy",
+  MOCK_KEY: "dummy",
+  DISABLE_TELEMETRY: "1",
+  DISABLE_AUTOUPDATER: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
 };
 const CODEX_CONFIG = `model = "gpt-5.5"
 model_provider = "mock"
@@ -68,13 +68,13 @@ export function addClients(world) {
     const argv = [...OFFLINE, ...model, path.join(CACHE, "node_modules/.bin", name)];
     world.top.write({ [`installed/${name}`]: `#!/bin/sh\nexec ${shellLine(argv)} "$@"\n` }, 0o755);
   }
-    // A sandbox cannot make a network of its own, so there it is Hedgerow that goes offline, and it starts the bare client.
+  // A sandbox cannot make a network of its own, so there it is Hedgerow that goes offline, and it starts the bare client.
   const launch = `PATH=${shellLine([path.join(CACHE, "node_modules/.bin")])}:$PATH exec ${shellLine([...OFFLINE, ...model, "hedgerow"])}`;
   world.top.write({ "installed/offline-hedgerow": `#!/bin/sh\n${launch} "$@"\n` }, 0o755);
   putOnPath(world);
   world.top.write({ "model/calls.json": "[]", "home/.codex/config.toml": CODEX_CONFIG });
   fs.mkdirSync(world.top.path("tmp"));
-    Object.assign(world.env, MOCK_VARIABLES, {
+  Object.assign(world.env, MOCK_VARIABLES, {
     // Claude Code would otherwise share a folder in /tmp with every other run of it.
     CLAUDE_CODE_TMPDIR: world.top.path("tmp"),
     TMPDIR: world.top.path("tmp"),

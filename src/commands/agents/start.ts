@@ -38,6 +38,7 @@ export const command = defineCommand({
   positional: "branch",
   trailing: "args",
   needsTerminal: true,
+  viewIsAside: true,
   result: v.object({
     session: v.object(SessionRecord.entries),
     created: v.boolean(),
@@ -75,6 +76,7 @@ export const command = defineCommand({
           }),
         ),
       );
+        ctx.endProgress?.();
     // A sandbox dies with its launcher, and its own process ids mean nothing out here.
     if (sandbox) await record(process.pid);
     const {

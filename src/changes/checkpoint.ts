@@ -26,10 +26,11 @@ export async function takeCheckpoint(
   session: Claimant,
 ): Promise<{ checkpoint: Checkpoint; changes: Change[] }> {
   const scope = enterWorktree(repo, session);
+  const tip = (repo.here.worktree === session.worktree && repo.here.head) || "HEAD";
   const [{ head, changes }, hidden, committed] = await Promise.all([
     readStatus(scope),
     readUnwatchedEntries(scope).then((entries) => findHiddenEdits(scope, entries)),
-    unlandedCommits(scope, session, "HEAD", [session.base_revision]).then((commits) => pathsOfCommits(scope, commits)),
+    unlandedCommits(scope, session, tip, [session.base_revision]).then((commits) => pathsOfCommits(scope, commits)),
   ]);
   const where = (state: "staged" | "unstaged" | "untracked"): string[] =>
     changes.filter((change) => change[state]).map(({ path }) => path);

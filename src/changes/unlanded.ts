@@ -11,6 +11,7 @@ export async function unlandedCommits(
   alsoKnown: readonly string[],
   options?: { lenient: boolean },
 ): Promise<LoggedCommit[]> {
+  if (alsoKnown.includes(tip)) return [];
   const targets = (await listBranchCopies(scope, session.target)).map(({ sha }) => sha);
   const known = [...(targets.length > 0 ? targets : [session.base_revision]), ...alsoKnown];
   // The base may have been rewritten and collected since.

@@ -20,6 +20,8 @@ import { deleteWaiter, insertWaiter, outcomeOf } from "./waiter-table.ts";
 const POLL_MS = 15;
 /** A release serves the queue by itself. A waiter's death does not, so the others look now and then. */
 const REVIEW_MS = 500;
+/** Any waiter's look serves them all, so in a long queue each looks less often. */
+const REVIEW_MS_PER_WAITER = 150;
 
 export const Wait = v.object({
   waiter_id: v.string(),
@@ -104,13 +106,13 @@ export function waitForClaims(
 }
 
 async function awaitAnswer(repo: Repo, waiterId: string, deadline: number): Promise<void> {
-  let reviewed = repo.now().getTime();
+  let nextReview = repo.now().getTime() + REVIEW_MS;
   while (!repo.signal.aborted && repo.now().getTime() < deadline && !(await outcomeOf(repo.store, waiterId))) {
     await sleep(POLL_MS);
-    if (repo.now().getTime() - reviewed < REVIEW_MS) continue;
-    if (await repo.store.read(async (reader) => nextToAnswer((await readQueue(repo, reader)).queue)))
-      await repo.store.write((tx) => serveWaiters(repo, tx));
-    reviewed = repo.now().getTime();
+    if (repo.now().getTime() < nextReview) continue;
+    const { queue } = await repo.store.read((reader) => readQueue(repo, reader));
+    if (nextToAnswer(queue)) await repo.store.write((tx) => serveWaiters(repo, tx));
+    nextReview = repo.now().getTime() + Math.max(REVIEW_MS, queue.length * REVIEW_MS_PER_WAITER);
   }
 }
 

@@ -10,8 +10,8 @@ export interface Output {
   /** False when the reader has gone. */
   result(name: string, result: object, view: () => View, command?: Command): Promise<boolean>;
   refusal(name: string, refusal: Refusal, command?: Command): Promise<unknown>;
-    progress(message: string): void;
- endProgress?(): void;
+  progress(message: string): void;
+  endProgress?(): void;
 }
 
 /** A reader that has had enough, such as `head`, gives false and is no failure. A full disk is one. */
@@ -91,7 +91,7 @@ export function textOutput(folder: () => string | undefined): Output {
       );
     },
     endProgress,
-progress(message) {
+    progress(message) {
       latest = message;
       pending ??= setTimeout(() => {
         endProgress();

@@ -58,7 +58,16 @@ function gist({ data }: LogEvent): string {
     ? some(data.claims.map(({ resource }: { resource: string }) => resource))
     : undefined;
   const commit = data.commit_sha ?? data.source_sha ?? data.head;
-  return [typeof commit === "string" && shortSha(commit), claims, data.worktree, data.code, data.reason, data.outcome]
+  const warnings = Array.isArray(data.warnings) ? data.warnings : [];
+  return [
+    typeof commit === "string" && shortSha(commit),
+    claims,
+    data.worktree,
+    data.code,
+    data.reason,
+    data.outcome,
+    ...warnings,
+  ]
     .filter(Boolean)
     .join(" ");
 }

@@ -16,7 +16,7 @@ export interface Context {
   readonly sandboxFolder?: string;
   now(): Date;
   progress(message: string): void;
-    /** Drops progress that is not shown yet, before another program takes the terminal over. */
+  /** Drops progress that is not shown yet, before another program takes the terminal over. */
   endProgress?(): void;
   /** Starts a Hedgerow command that outlives this one. */
   detach(cwd: string, argv: string[]): void;

@@ -52,6 +52,12 @@ export function readLooseBranch(commonDir: string, branch: string): string | und
   return readText(path.join(commonDir, "refs/heads", branch))?.match(/^[0-9a-f]{40,64}/)?.[0];
 }
 
+export function readLooseHead(commonDir: string, gitDir: string): { head: string; branch: string } | undefined {
+  const branch = readText(path.join(gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+  const head = branch && readLooseBranch(commonDir, branch);
+  return head ? { head, branch } : undefined;
+}
+
 type Linked = Omit<Location, "head" | "branch"> & { worktree: string };
 
 function nearestWorktree(folder: string): string | undefined {
@@ -86,9 +92,8 @@ function locateInPlainCheckout(ctx: Context, worktree: string, folder: string): 
 function onLooseBranch(linked: Linked): Location | undefined {
   const { worktree, gitDir, commonDir } = linked;
   if ([worktree, gitDir].some((owned) => entryAt(owned)?.uid !== process.getuid?.())) return undefined;
-  const branch = readText(path.join(gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
-  const head = branch && readLooseBranch(commonDir, branch);
-  return head ? { ...linked, head, branch } : undefined;
+  const loose = readLooseHead(commonDir, gitDir);
+  return loose && { ...linked, ...loose };
 }
 
 /**

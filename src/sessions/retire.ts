@@ -5,6 +5,7 @@ import { claimsOf, deleteClaimsOf } from "../claims/claim-table.ts";
 import { serveWaiters } from "../claims/wait-queue.ts";
 import { uninterruptible } from "../contract/context.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
+import { readLooseHead } from "../git/locate.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { gitLines } from "../git/run.ts";
 import { gitDirsOnBranch, holdAgainstPruning, releaseHold } from "../git/worktrees.ts";
@@ -78,31 +79,31 @@ async function requireUnmoved(
   head: string | undefined,
 ): Promise<void> {
   const branch = worktree instanceof Refusal ? undefined : worktree?.branch;
-  const expected = head ? [head, branch ? HEADS + branch : "HEAD"] : [];
-  const checkedOut = head
-    ? await gitLines(inRepository(repo, presence.adminDir), [
-        "-c",
-        "core.warnAmbiguousRefs=false",
-        "rev-parse",
-        "--revs-only",
-        "HEAD",
-        "--symbolic-full-name",
-        "HEAD",
-      ])
-    : [];
+  const headHolds = !head || (await isCheckedOut(repo, presence.adminDir, head, branch));
   const tipHolds =
     branch === session.branch || (await resolveCommit(inRepository(repo), HEADS + session.branch)) === tip;
-  if (
-    tipHolds &&
-    checkedOut.join() === expected.join() &&
-    observePresence(repo.here.commonDir, session).folder === presence.folder
-  )
-    return;
+  if (tipHolds && headHolds && observePresence(repo.here.commonDir, session).folder === presence.folder) return;
   throw new Refusal(
     "GIT_STATE_AMBIGUOUS",
     `The worktree or branch of ${session.branch} changed while it was being retired. Nothing was removed`,
     { next: [inspectAction(session)] },
   );
+}
+
+async function isCheckedOut(
+  repo: Repo,
+  adminDir: string | undefined,
+  head: string,
+  branch: string | undefined,
+): Promise<boolean> {
+  const loose = adminDir && readLooseHead(repo.here.commonDir, adminDir);
+  if (loose) return loose.head === head && loose.branch === branch;
+  const found = await gitLines(
+    inRepository(repo, adminDir),
+    ["rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD"],
+    { config: { "core.warnAmbiguousRefs": "false" } },
+  );
+  return found.join() === [head, branch ? HEADS + branch : "HEAD"].join();
 }
 
 function moveIntoTrash(session: Session, folder: string): void {

@@ -17,7 +17,8 @@ const test = base.extend({
     const tmux = (...args) =>
       execFileSync("tmux", ["-S", repo.top.path("tmux"), "-f", "/dev/null", ...args], {
         cwd: repo.dir,
-        env: repo.env,
+        // Bash would write its history after the test has cleaned up.
+        env: { ...repo.env, HISTFILE: "/dev/null" },
         encoding: "utf8",
       });
     tmux("new-session", "-d", "-x", "250", "-y", "50", "bash", "--norc");
@@ -50,7 +51,7 @@ test("a client gets the user's arguments and no others", async ({ repo }) => {
   await repo.run("init");
   const { stdout, stderr } = await repo.start(["start", "ann", "--agent", "claude", "--", "-C", "--help", "a b"]);
   expect(stdout).toBe("[-C][--help][a b]");
-expect(stderr).not.toContain("warning");
+  expect(stderr).not.toContain("warning");
 });
 
 test("an agent that cannot be run is refused, and an unknown one makes no session", async ({ repo }) => {
@@ -98,7 +99,9 @@ test("hooks that would not fire are warned of before the agent starts", async ({
   standIn(repo, "claude", "echo started >&2");
   await repo.run("init");
   repo.write({ ".claude/settings.json": '{"disableAllHooks":true}' });
-  expect((await repo.start(["start", "ann", "--agent", "claude"])).stderr).toMatch(/disableAllHooks\n(Checking.*\n)?started/);
+  expect((await repo.start(["start", "ann", "--agent", "claude"])).stderr).toMatch(
+    /disableAllHooks\n(Checking.*\n)?started/,
+  );
 });
 
 for (const [name, load] of Object.entries({

@@ -76,7 +76,7 @@ export const command = defineCommand({
           }),
         ),
       );
-        ctx.endProgress?.();
+    ctx.endProgress?.();
     // A sandbox dies with its launcher, and its own process ids mean nothing out here.
     if (sandbox) await record(process.pid);
     const {

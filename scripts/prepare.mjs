@@ -4,7 +4,8 @@ import { execSync } from "node:child_process";
 import fs from "node:fs";
 
 // An outer `--global` reaches these calls through the environment, and stdout is where `npm pack` names its file.
-const npm = (args) => execSync(`npm ${args} --global=false --location=project --prefix=.`, { stdio: ["ignore", 2, 2] });
+const npm = (args) =>
+  execSync(`npm ${args} --global=false --location=project --prefix=.`, { stdio: ["ignore", "ignore", 2] });
 
 // `npm install --global <git URL>` and `npm pack` in a fresh clone both get here without the build tools.
 if (!fs.existsSync("node_modules/rolldown"))

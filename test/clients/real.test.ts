@@ -63,7 +63,7 @@ async function held(session) {
 }
 
 describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)", () => {
-  beforeAll(installClients, MOCK_VARIABLES, 600_000);
+  beforeAll(installClients, 600_000);
 
   describe.for(Object.keys(CLIENTS))("%s", (name) => {
     const { argv, argsInSandbox, edit, shell, findTool, callTool } = CLIENTS[name];

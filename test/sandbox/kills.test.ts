@@ -12,7 +12,7 @@ import {
   test,
   untilNoProcessIn,
 } from "../support/sandboxed.ts";
-import { until } from "../support/world.ts";
+import { realGit, until } from "../support/world.ts";
 
 const namesIn = (repo, folder) =>
   repo.exists(`.git/hedgerow/${folder}`) ? fs.readdirSync(repo.path(".git/hedgerow", folder)) : [];
@@ -62,6 +62,8 @@ describe.skipIf(!hasBubblewrap).each([
     const running = startScript(
       ann,
       `${daemon(ann)} ${commit("one")}; ${pause()}; ${commit("two")}; ${pause("again")}`,
+      "--tool",
+      realGit(),
     );
     await until(() => repo.top.exists("stopped"));
     resume(ann);

@@ -162,6 +162,10 @@ export class Folder {
   }
 }
 
+export function realGit() {
+  return execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+}
+
 export class Session extends Folder {
   constructor(world, record) {
     super(world, record.worktree);
@@ -257,8 +261,7 @@ export class World extends Folder {
 
   /** Puts a shell script in front of Git. It gets Git's arguments, and the real one is `$GIT`. */
   wrapGit(script) {
-    const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
-    this.top.write({ "bin/git": `#!/bin/sh\nGIT='${real}'\n${script}\nexec "$GIT" "$@"\n` }, 0o755);
+    this.top.write({ "bin/git": `#!/bin/sh\nGIT='${realGit()}'\n${script}\nexec "$GIT" "$@"\n` }, 0o755);
     this.env.PATH = `${this.top.path("bin")}${path.delimiter}${process.env.PATH}`;
   }
 

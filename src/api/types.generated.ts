@@ -261,6 +261,7 @@ export type StartInput = {
 export type StartResult = Success & {
   session: SessionRecord;
   created: boolean;
+  sandboxed: boolean;
   exit_code: number;
   signal: string | null;
   warnings: string[];

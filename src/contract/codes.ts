@@ -97,7 +97,7 @@ export const CODES = {
 
   SANDBOX_UNSUPPORTED_PLATFORM: [unavailable, "The sandbox needs Linux on x86-64 or arm64"],
   SANDBOX_CAPABILITY_UNAVAILABLE: [unavailable, "A layer or tool of the sandbox is missing, so nothing ran"],
-  SANDBOX_FORBIDDEN: [refused, "The command cannot be run from inside a sandbox"],
+  SANDBOX_FORBIDDEN: [refused, "The command cannot be run inside a sandbox, or unconfined where one has written"],
 } as const satisfies Record<string, readonly [exit: number, meaning: string]>;
 
 export type Code = keyof typeof CODES;

@@ -14,6 +14,8 @@ export interface Context {
   readonly launcher: readonly string[];
   /** Set when a sandbox asks through its launcher: the folder that it asked from. `cwd` is then its worktree's root. */
   readonly sandboxFolder?: string;
+  /** That sandbox's own Git folder has a merge, rebase or the like open, which the host's does not show. */
+  readonly sandboxIsMidOperation?: boolean;
   now(): Date;
   progress(message: string): void;
   /** Drops progress that is not shown yet, before another program takes the terminal over. */

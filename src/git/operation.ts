@@ -16,11 +16,16 @@ const MARKERS: readonly (readonly [file: string, GitOperation])[] = [
   ["BISECT_LOG", "bisect"],
 ];
 
+/** Looks only at names, so it is safe on a Git folder that cannot be trusted. */
+export function markedOperation(gitDir: string): GitOperation | undefined {
+  return MARKERS.find(([file]) => entryAt(path.join(gitDir, file)))?.[1];
+}
+
 /** The Git operation that has stopped halfway in a worktree, if any. */
 export async function operationInProgress(scope: GitScope, gitDir: string): Promise<GitOperation | undefined> {
   const has = (file: string): boolean => entryAt(path.join(gitDir, file)) !== undefined;
-  const marked = MARKERS.find(([file]) => has(file));
-  if (marked || !has("reftable") || !has("MERGE_MSG")) return marked?.[1];
+  const marked = markedOperation(gitDir);
+  if (marked || !has("reftable") || !has("MERGE_MSG")) return marked;
   // Under reftable these two markers are refs, not files.
   if (await resolveCommit({ ...scope, gitDir }, "CHERRY_PICK_HEAD")) return "cherry-pick";
   return (await resolveCommit({ ...scope, gitDir }, "REVERT_HEAD")) ? "revert" : undefined;

@@ -29,6 +29,8 @@ export async function afterShell(
 ): Promise<string | undefined> {
   if ((await agentStateOf(repo.store, session.session_id)) === "orphaned")
     await recordCaller(repo, session, client, event);
+  // From out here, what that merge has brought in cannot be told from the agent's work. Its commit is checked.
+  if (repo.sandboxIsMidOperation) return undefined;
   return settleShellWrites(repo, await claimantOf(repo, session));
 }
 
@@ -46,7 +48,8 @@ async function settleShellWrites(scope: Repo, claimant: Claimant): Promise<strin
     claimant,
     unclaimed.filter((name) => !held.has(name)),
   );
-  const outdated = `Hedgerow: ${claimant.target} has changed ${some(stale)} since you last took it in. Run \`hedgerow session sync\` before you go on.`;
+  const sync = scope.sandboxFolder ? `git merge --autostash ${claimant.target}` : "hedgerow session sync";
+  const outdated = `Hedgerow: ${claimant.target} has changed ${some(stale)} since you last took it in. Run \`${sync}\` before you go on.`;
   return (
     [...(await describeHeld(scope, claimant, conflicts)), ...(stale.length > 0 ? [outdated] : [])].join("\n") ||
     undefined

@@ -15,7 +15,9 @@ export async function staleAmong(scope: Repo, session: Session, names: readonly 
     names.map((name) => ({ ...literal(name), mode: "write" })),
   );
   // During a merge or rebase, editing those very files is how the target gets taken in.
-  return stale.length === 0 || (await operationInProgress(scope, scope.here.gitDir)) ? [] : stale;
+  return stale.length === 0 || scope.sandboxIsMidOperation || (await operationInProgress(scope, scope.here.gitDir))
+    ? []
+    : stale;
 }
 
 export async function requireFresh(scope: Repo, session: Session, names: readonly string[]): Promise<void> {

@@ -7,7 +7,7 @@ import type { Reader, Transaction } from "../store/store.ts";
 export interface Agent {
   session_id: string;
   client: string;
-  /** Empty for a process that `start` launched, whose conversation is not known yet. */
+  /** `launch-<pid>` for a process that `start` launched, whose conversation is not known yet. */
   conversation_id: string;
   transcript: string | null;
   process: ProcessIdentity | undefined;

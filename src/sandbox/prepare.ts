@@ -12,6 +12,7 @@ import type { Session } from "../ownership/session.ts";
 import { openSessions } from "../ownership/session-table.ts";
 import { readOnly, writable } from "./binds.ts";
 import type { Host, Launch } from "./bubblewrap.ts";
+import { mountClientHooks } from "./client-hooks.ts";
 import { requireNoCommandFrom } from "./git-commands.ts";
 import { submodulesOf } from "./host-index.ts";
 import { INSIDE, type Mount, planMounts } from "./mounts.ts";
@@ -21,9 +22,6 @@ import { knownHost, unavailable } from "./probe.ts";
 import { findRuntime, type Runtime } from "./runtime.ts";
 import { placeHooks } from "./user-hooks.ts";
 import { worktreeMounts } from "./worktree-mounts.ts";
-
-/** The clients look for their hooks in the main checkout, which they find through the Git folder's place. */
-const CLIENT_HOOK_FILES = [".claude/settings.local.json", ".codex/hooks.json"];
 
 export interface Request extends Pick<GitSeed, "worktree" | "adminDir" | "head" | "branch" | "index"> {
   session: Session;
@@ -112,7 +110,7 @@ export async function prepare(
   const tip = await targetTip(repo, session);
   markConfined(adminDir, policy.network);
 
-  const clientHooks = CLIENT_HOOK_FILES.flatMap((name) => readOnly(path.join(session.repository, name)));
+  const clientHooks = mountClientHooks(session.repository, runFolder);
   const gitMounts = makePrivateGit(repo, runFolder, {
     ...request,
     target: session.target,

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Claimant } from "../claims/claimant.ts";
 import { type Environment, uninterruptible } from "../contract/context.ts";
+import { markedOperation } from "../git/operation.ts";
 import { entryAt } from "../host/files.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { type Ending, runToEnd } from "./attach.ts";
@@ -21,7 +22,7 @@ export interface Job {
   argv: readonly string[];
   variables: Environment;
   /** Answers the `hedgerow` commands that are run inside. */
-  serve: Serve;
+  serve: (request: unknown, signal: AbortSignal, isMidOperation: boolean) => ReturnType<Serve>;
   capture?: boolean;
   isShell?: boolean;
 }
@@ -74,8 +75,9 @@ export async function supervise(
   const socket = path.join(socketFolder, "socket");
   const stopServing = await listen(socket, async (asked, signal) => {
     await exchange();
+    const isMidOperation = markedOperation(path.join(runFolder, "git/worktrees", claimant.admin_name)) !== undefined;
     // Again afterwards, since a claim that was waited for is followed by a merge of the target.
-    return job.serve(asked, signal).finally(exchange);
+    return job.serve(asked, signal, isMidOperation).finally(exchange);
   });
   let busy = false;
   const ticker = setInterval(async () => {

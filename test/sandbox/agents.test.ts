@@ -15,6 +15,7 @@ describe.skipIf(!hasProgram("bwrap"))("agents in the sandbox (needs bubblewrap)"
     expect((await repo.start(["start", "ann", ...flags, "--", "given"])).status).toBe(7);
     expect(repo.git("show", "ann:new.txt")).toBe("given yes");
     expect((await repo.run("status")).sessions).toMatchObject([{ branch: "ann", condition: "orphaned" }]);
+    await repo.refused("SANDBOX_FORBIDDEN", "start", "ann", "--agent", "own");
   });
 
   test("the sandbox's options alone do not start an agent unprotected", async ({ repo }) => {
@@ -36,6 +37,38 @@ describe.skipIf(!hasProgram("bwrap"))("agents in the sandbox (needs bubblewrap)"
       expect((await hookInside(ann, json)).json.stderr).toContain("cannot make or remove another");
     expect([await held(ann), await held(bob)]).toEqual([{ "src/a.ts": "exclusive-write" }, {}]);
     expect((await repo.run("status")).sessions).toHaveLength(2);
+  });
+
+  test("during a merge inside, a conflict can be edited and nothing that came in is claimed", async ({ repo }) => {
+    const ann = await repo.session("ann");
+    ann.gitCommit({ "README.md": "ann\n" });
+    repo.gitCommit({ "README.md": "main\n", "src/b.ts": "main\n" });
+    const afterShell = event(ann, "PostToolUse", { tool_name: "Bash", tool_input: { command: "git merge main" } });
+    const script =
+      '! hedgerow hook claude --event "$1" && ! git merge main && hedgerow hook claude --event "$1" && hedgerow hook claude --event "$2"';
+    const { json } = await ann.start([
+      "session",
+      "run",
+      "--json",
+      "--",
+      "sh",
+      "-c",
+      script,
+      "sh",
+      writeEvent(ann, "README.md"),
+      afterShell,
+    ]);
+    expect([json.exit_code, Object.keys(await held(ann))]).toEqual([0, ["README.md"]]);
+  });
+
+  test("of a client's settings, only the hooks and deny rules are inside", async ({ repo }) => {
+    const ann = await repo.session("ann");
+    const kept = { hooks: { Stop: [] }, permissions: { deny: ["WebFetch"] } };
+    const secrets = { env: { TOKEN: "secret" }, permissions: { ...kept.permissions, allow: ["Bash(login secret)"] } };
+    const file = ".claude/settings.local.json";
+    repo.write({ [file]: JSON.stringify({ ...kept, ...secrets }) });
+    const read = ["node", "-p", "fs.readFileSync(process.argv[1], 'utf8')", repo.path(file)];
+    expect(JSON.parse((await ann.start(["session", "run", "--json", "--", ...read])).json.stdout)).toEqual(kept);
   });
 
   test("a store that was made inside the worktree is never opened", async ({ repo }) => {

@@ -1,4 +1,7 @@
 import type { Context } from "../../contract/context.ts";
+import { Refusal } from "../../contract/refusal.ts";
+import { linkedGitDir } from "../../git/worktrees.ts";
+import { confinementOf } from "../../ownership/confinement.ts";
 import type { Session } from "../../ownership/session.ts";
 import { INSIDE } from "../../sandbox/mounts.ts";
 import type { SandboxOptions } from "../../sandbox/policy.ts";
@@ -22,6 +25,25 @@ export function startSandboxed(
       argv: [program, ...(client?.sandbox.flags(args) ?? []), ...args],
       variables: client && { [client.sandbox.settingsVariable]: INSIDE.sharedHome },
       runtime: "compatibility",
+    },
+  );
+}
+
+/** A client runs the hooks that it finds in its worktree, and there a sandbox may have written some. */
+export function requireUnconfined({ worktree, branch }: Pick<Session, "worktree" | "branch">, agent: string): void {
+  const adminDir = linkedGitDir(worktree);
+  if (!adminDir || !confinementOf(adminDir)) return;
+  throw new Refusal(
+    "SANDBOX_FORBIDDEN",
+    `A sandbox has written to ${branch}, so no agent is started there unconfined`,
+    {
+      next: [
+        {
+          id: "start-sandboxed",
+          why: "Start it in the sandbox",
+          argv: ["start", branch, "--agent", agent, "--sandbox"],
+        },
+      ],
     },
   );
 }

@@ -18,7 +18,7 @@ import { LAUNCH_CODES } from "../sandbox/launch.ts";
 import { withRepoAsItIs } from "../shared/repository.ts";
 import { findAgent } from "./find-agent.ts";
 import { OPEN_CODES, openOrCreate } from "./open-session.ts";
-import { startSandboxed } from "./start-sandboxed.ts";
+import { requireUnconfined, startSandboxed } from "./start-sandboxed.ts";
 
 /** An agent may take over the whole screen, so a warning gets time to be read, and to be answered with Ctrl-C. */
 const READING_MS = 2500;
@@ -42,11 +42,12 @@ export const command = defineCommand({
   result: v.object({
     session: v.object(SessionRecord.entries),
     created: v.boolean(),
+    sandboxed: v.boolean(),
     exit_code: v.number(),
     signal: v.nullable(v.string()),
     warnings,
   }),
-  codes: [...OPEN_CODES, ...LAUNCH_CODES, "AGENT_NOT_FOUND"],
+  codes: [...OPEN_CODES, ...LAUNCH_CODES, "SANDBOX_FORBIDDEN", "AGENT_NOT_FOUND"],
   run: async (ctx, { agent, args = [], branch, label, sandbox = false, ...options }) => {
     if (!sandbox && Object.values(options).some((value) => value !== undefined))
       throw new Refusal("INVALID_ARGUMENT", "The sandbox's options need --sandbox");
@@ -58,6 +59,7 @@ export const command = defineCommand({
     }
     const { session: opened, created } = await openOrCreate(ctx, { branch, label });
     const session = v.parse(SessionRecord, opened);
+    if (!sandbox) requireUnconfined(session, agent);
     addCodexFolder(session.repository, session.worktree);
     const inSession = {
       ...ctx,
@@ -70,7 +72,7 @@ export const command = defineCommand({
           recordAgent(tx, {
             session_id: session.session_id,
             client: agent,
-            conversation_id: "",
+            conversation_id: `launch-${pid}`,
             transcript: null,
             process: identify(pid),
           }),
@@ -93,13 +95,13 @@ export const command = defineCommand({
       (found) => v.parse(SessionRecord, toRecord(found)),
       () => session,
     );
-    return { session: latest, created, exit_code, signal, warnings: [...warnings, ...afterwards] };
+    return { session: latest, created, sandboxed: sandbox, exit_code, signal, warnings: [...warnings, ...afterwards] };
   },
   exitStatus: ({ exit_code }) => exit_code,
-  view: ({ session }) => [
+  view: ({ session, sandboxed }) => [
     note(
       session.state === "active"
-        ? `The agent has left ${session.branch}. Resume it with \`hedgerow start ${session.branch} --agent <name>\`, or merge it with \`hedgerow land ${session.branch}\`.`
+        ? `The agent has left ${session.branch}. Resume it with \`hedgerow start ${session.branch} --agent <name>${sandboxed ? " --sandbox" : ""}\`, or merge it with \`hedgerow land ${session.branch}\`.`
         : `The agent has left, and ${session.branch} is ${session.state}.`,
     ),
   ],

@@ -5,7 +5,7 @@ import type { Context } from "../../contract/context.ts";
 import { Refusal } from "../../contract/refusal.ts";
 import { isWithin } from "../../host/files.ts";
 import type { Session } from "../../ownership/session.ts";
-import type { Serve } from "../../sandbox/socket.ts";
+import type { Job } from "../../sandbox/supervise.ts";
 import { executeHere } from "../execute.ts";
 
 /** All that the inside may ask for. None of these writes in the worktree, or runs anything from it. */
@@ -50,9 +50,9 @@ function notServed(name: string, { target }: Session): Refusal {
 }
 
 /** Answers for one session, whatever the request says of itself. */
-export function serveSession(ctx: Context, session: Session): Serve {
+export function serveSession(ctx: Context, session: Session): Job["serve"] {
   const { session_id, branch, worktree } = session;
-  return async (request, signal) => {
+  return async (request, signal, sandboxIsMidOperation) => {
     const parsed = v.safeParse(Request, request);
     if (!parsed.success) throw new Refusal("INVALID_ARGUMENT", "The request needs a name, a cwd and an input");
     const { name, cwd, input } = parsed.output;
@@ -68,6 +68,7 @@ export function serveSession(ctx: Context, session: Session): Serve {
       cwd: worktree,
       signal,
       progress: (): void => {},
+      sandboxIsMidOperation,
       sandboxFolder: isWithin(worktree, folder) ? folder : worktree,
     };
     return executeHere(confined, command, "session" in command.input ? { ...input, session: session_id } : input);

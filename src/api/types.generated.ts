@@ -240,7 +240,7 @@ export type StartInput = {
   label?: string | undefined;
   /** Run it in the sandbox, to which the options below apply */
   sandbox?: boolean | undefined;
-  /** Only the declared tools, which is the default, or the host's system and tool folders */
+  /** Only the declared tools, or the host's system and tool folders, which is the default here */
   runtime_policy?: "strict" | "compatibility" | undefined;
   /** A further program to have inside, by name or path */
   tools?: string[] | undefined;

@@ -33,6 +33,11 @@ export const command = defineCommand({
     label: text("text", "A note for people, for a new session"),
     sandbox: flag("Run it in the sandbox, to which the options below apply"),
     ...SANDBOX_OPTIONS,
+    runtime_policy: optional(
+      v.picklist(["strict", "compatibility"], "must be strict or compatibility"),
+      "Only the declared tools, or the host's system and tool folders, which is the default here",
+    ),
+
     args: optional(v.array(Text), "Arguments for the agent, after `--`", { flag: "", value: "args" }),
   },
   positional: "branch",

@@ -66,7 +66,7 @@ function gist({ data }: LogEvent): string {
     data.code,
     data.reason,
     data.outcome,
-    ...warnings,
+    warnings.join(". "),
   ]
     .filter(Boolean)
     .join(" ");

@@ -31,9 +31,11 @@ const SharedRule = v.union(
   'must be {"merge": "union"} or {"regenerate": "<command>"}',
 );
 
+export const RuntimePolicy = v.picklist(["strict", "compatibility"]);
+
 export const SandboxSettings = v.strictObject({
   runtime_policy: optional(
-    v.picklist(["strict", "compatibility"]),
+    RuntimePolicy,
     "Only the declared tools, which is the default, or the host's system and tool folders",
   ),
   network: optional(v.picklist(["inherited", "none"]), "The host's network, which is the default, or none"),

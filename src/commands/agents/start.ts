@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { addCodexFolder } from "../../clients/codex-folder.ts";
 import { defineCommand } from "../../contract/command.ts";
+import { RuntimePolicy } from "../../contract/config.ts";
 import { at, uninterruptible } from "../../contract/context.ts";
 import { flag, Name, optional, required, Text, text, warnings } from "../../contract/fields.ts";
 import { Refusal } from "../../contract/refusal.ts";
@@ -34,7 +35,7 @@ export const command = defineCommand({
     sandbox: flag("Run it in the sandbox, to which the options below apply"),
     ...SANDBOX_OPTIONS,
     runtime_policy: optional(
-      v.picklist(["strict", "compatibility"], "must be strict or compatibility"),
+      RuntimePolicy,
       "Only the declared tools, or the host's system and tool folders, which is the default here",
     ),
 

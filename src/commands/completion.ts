@@ -1,6 +1,4 @@
-import * as v from "valibot";
-import { defineCommand } from "../contract/command.ts";
-import { required } from "../contract/fields.ts";
+import { shellScriptCommand } from "./shared/shell-script.ts";
 
 // Each script passes the words typed so far to `hedgerow __complete`, and falls back to file names.
 const SCRIPTS = {
@@ -30,15 +28,8 @@ complete -c hedgerow -f -a '(__hedgerow_complete)'
 `,
 };
 
-export const command = defineCommand({
+export const command = shellScriptCommand(SCRIPTS, {
   summary: "Print a shell's completion script",
   description:
     "Load it from the shell's start-up file: `source <(hedgerow completion bash)`, or `hedgerow completion fish | source`.",
-  effect: "read",
-  input: { shell: required(v.picklist(["bash", "zsh", "fish"], "must be bash, zsh or fish"), "The shell") },
-  positional: "shell",
-  result: v.object({ shell: v.string(), script: v.string() }),
-  codes: [],
-  run: async (_ctx, { shell }) => ({ shell, script: SCRIPTS[shell] }),
-  view: ({ script }) => [{ verbatim: script }],
 });

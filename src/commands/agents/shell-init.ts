@@ -1,6 +1,4 @@
-import * as v from "valibot";
-import { defineCommand } from "../../contract/command.ts";
-import { required } from "../../contract/fields.ts";
+import { shellScriptCommand } from "../shared/shell-script.ts";
 
 const POSIX = `hedgerow() {
   case "$*" in
@@ -24,15 +22,8 @@ end
 `,
 };
 
-export const command = defineCommand({
+export const command = shellScriptCommand(SCRIPTS, {
   summary: "Print the shell function that makes `hedgerow cd` change folder",
   description:
     'Load it from the shell\'s start-up file: `eval "$(hedgerow shell-init bash)"`, or `hedgerow shell-init fish | source`.',
-  effect: "read",
-  input: { shell: required(v.picklist(["bash", "zsh", "fish"], "must be bash, zsh or fish"), "The shell") },
-  positional: "shell",
-  result: v.object({ shell: v.string(), script: v.string() }),
-  codes: [],
-  run: async (_ctx, { shell }) => ({ shell, script: SCRIPTS[shell] }),
-  view: ({ script }) => [{ verbatim: script }],
 });

@@ -1,17 +1,10 @@
 import type { Command, ListedCommand } from "../contract/command.ts";
 import type { capabilitiesCommand } from "./capabilities.ts";
-
-export type Section = "Agents" | "Sessions" | "Claims" | "Changes" | "Landing" | "Upkeep" | "Discovery";
-
-export interface CatalogEntry {
-  section: Section;
-  aliases?: readonly string[];
-  /** Listed by plain `hedgerow --help`. */
-  everyday?: boolean;
-  /** Whether it is in the MCP server's default set, or no tool at all. The others come with `--tools all`. */
-  tool?: "worker" | "never";
-  load(): Promise<{ command: Command }>;
-}
+import type { CatalogEntry } from "./catalog-entry.ts";
+import { RECORD_COMMANDS } from "./records/catalog.ts";
+import { TASK_COMMANDS } from "./tasks/catalog.ts";
+import { TEACH_COMMANDS } from "./teach/catalog.ts";
+import { TRANSFER_COMMANDS } from "./transfer/catalog.ts";
 
 /** Every command, by name. One is loaded only when it runs. */
 export const CATALOG = {
@@ -80,6 +73,11 @@ export const CATALOG = {
   "session sync": { section: "Landing", tool: "worker", everyday: true, load: () => import("./landing/sync.ts") },
   forecast: { section: "Landing", load: () => import("./landing/forecast.ts") },
   queue: { section: "Landing", load: () => import("./landing/queue.ts") },
+
+  ...TASK_COMMANDS,
+  ...RECORD_COMMANDS,
+  ...TRANSFER_COMMANDS,
+  ...TEACH_COMMANDS,
 
   "spares fill": { section: "Upkeep", load: () => import("./workspace/spares-fill.ts") },
   "spares clear": { section: "Upkeep", load: () => import("./workspace/spares-clear.ts") },

@@ -19,6 +19,14 @@ const INPUT_LIMITS = {
   config_bytes: MiB,
   sandbox_writable_paths: 2000,
   standard_input_bytes: 128 * MiB,
+  tasks: 50_000,
+  markdown_bytes: 4 * MiB,
+  bundle_unpacked_bytes: 32 * 1024 * MiB,
+  bundle_members: 200_000,
+  bundle_manifest_bytes: 64 * MiB,
+  quiz_questions: 1000,
+  quiz_options: 26,
+  lesson_bytes: 32 * MiB,
 } as const;
 
 export const LIMITS = {
@@ -32,6 +40,8 @@ export const LIMITS = {
   proof_commits_scanned: 20_000,
   proof_merges_tried: 256,
   idle_hours: 24,
+  backed_record_bytes: 25 * MiB,
+  transcript_line_bytes: 32 * MiB,
   listed_sessions: 64,
   status_rows: 256,
   listed_claims: 1000,

@@ -9,14 +9,16 @@ import { test } from "../support/world.ts";
 const LAYERS = [
   ["cli", "mcp", "api"],
   ["commands"],
-  ["hooks"],
+  ["runner", "hooks", "transfer", "teach"],
+  ["tasks"],
   ["landing"],
-  ["sessions"],
+  ["sessions", "records", "skills"],
   ["workspace", "clients", "sandbox"],
   ["changes"],
   ["claims"],
   ["ownership"],
   ["git", "store"],
+  ["markdown", "secrets"],
   ["host"],
   ["contract"],
 ];

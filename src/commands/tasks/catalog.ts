@@ -1,0 +1,3 @@
+import type { CatalogEntry } from "../catalog-entry.ts";
+
+export const TASK_COMMANDS = {} satisfies Record<string, CatalogEntry>;

@@ -1,0 +1,3 @@
+import type { CatalogEntry } from "../catalog-entry.ts";
+
+export const TEACH_COMMANDS = {} satisfies Record<string, CatalogEntry>;

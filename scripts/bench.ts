@@ -7,7 +7,11 @@ import { fiftySessions, mergeQueue, waking } from "./bench/landing.ts";
 import { largeRepository } from "./bench/large-repository.ts";
 import { lifecycle } from "./bench/lifecycle.ts";
 import { markdownTable, measure, type Row, type Scenario } from "./bench/measure.ts";
+import { recordsScenarios } from "./bench/records.ts";
 import { sandbox } from "./bench/sandbox.ts";
+import { tasksScenarios } from "./bench/tasks.ts";
+import { teachScenarios } from "./bench/teach.ts";
+import { transferScenarios } from "./bench/transfer.ts";
 import { makeScratch } from "./scratch.ts";
 
 const SCENARIOS: Scenario[] = [
@@ -20,6 +24,10 @@ const SCENARIOS: Scenario[] = [
   mergeQueue,
   sandbox,
   interfaces,
+  ...tasksScenarios,
+  ...teachScenarios,
+  ...transferScenarios,
+  ...recordsScenarios,
 ];
 
 const wanted = process.argv.slice(2);

@@ -1,0 +1,54 @@
+import type { Nodes, Root } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { gfmStrikethroughFromMarkdown } from "mdast-util-gfm-strikethrough";
+import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
+import { gfmStrikethrough } from "micromark-extension-gfm-strikethrough";
+import { gfmTable } from "micromark-extension-gfm-table";
+import type { Markdown } from "./document.ts";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const SYNTAX = {
+  // An HTML block would swallow a fence or heading that follows `<details>` with no blank line between.
+  extensions: [gfmTable(), gfmStrikethrough({ singleTilde: false }), { disable: { null: ["htmlFlow"] } }],
+  mdastExtensions: [gfmTableFromMarkdown(), gfmStrikethroughFromMarkdown()],
+};
+
+const trees = new WeakMap<Markdown, Root>();
+
+/** The body with tables and strikethrough, parsed once. Its offsets and lines are those of the whole text. */
+export function treeOf(document: Markdown): Root {
+  let tree = trees.get(document);
+  if (tree) return tree;
+  // The parser would skip a second BOM without counting it.
+  tree = fromMarkdown(document.body.replace(/^\uFEFF/, " "), SYNTAX);
+  for (const { position } of nodesIn(tree)) {
+    if (!position) continue;
+    for (const edge of ["start", "end"] as const) {
+      const { line, column, offset = 0 } = position[edge];
+      position[edge] = { line: line + document.bodyLine - 1, column, offset: offset + document.bodyOffset };
+    }
+  }
+  trees.set(document, tree);
+  return tree;
+}
+
+/** A node and all below it, in the order of the text. It keeps its own stack, so no nesting is too deep. */
+export function* nodesIn(top: Nodes): Generator<Nodes> {
+  const pending = [top];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    yield node;
+    if ("children" in node) for (const child of node.children.toReversed()) pending.push(child);
+  }
+}
+
+export function spanOf({ position }: Nodes): Span {
+  return { start: position?.start.offset ?? 0, end: position?.end.offset ?? 0 };
+}
+
+export function lineOf({ position }: Nodes): number {
+  return position?.start.line ?? 1;
+}

@@ -1,8 +1,11 @@
-import os from "node:os";
 import path from "node:path";
 import type { Context } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { claudeHeadless } from "./claude-headless.ts";
+import { claudeTranscripts } from "./claude-transcripts.ts";
 import type { Client } from "./client.ts";
+import { VERSION_FLAG } from "./headless.ts";
+import { claudeHome, userHome } from "./homes.ts";
 import { COMMON_HOOKS } from "./hook-settings.ts";
 import { commandOf, serverEntry } from "./mcp-entry.ts";
 import { isObject, type Json, parseSettings, valueAt, withoutValue, withValue } from "./settings-file.ts";
@@ -10,10 +13,10 @@ import { isObject, type Json, parseSettings, valueAt, withoutValue, withValue } 
 const HOOKS_FILE = ".claude/settings.local.json";
 
 /** A file of the user's own settings, which lies at `inHome` unless the whole configuration has been moved. */
-function userFile({ env, cwd }: Context, inHome: string): string {
-  return env.CLAUDE_CONFIG_DIR
-    ? path.resolve(cwd, env.CLAUDE_CONFIG_DIR, path.basename(inHome))
-    : path.join(env.HOME || os.homedir(), inHome);
+function userFile(ctx: Context, inHome: string): string {
+  return ctx.env.CLAUDE_CONFIG_DIR
+    ? path.join(claudeHome(ctx), path.basename(inHome))
+    : path.join(userHome(ctx), inHome);
 }
 
 function serverKeys(repository: string): string[] {
@@ -54,6 +57,9 @@ export const claude: Client = {
   },
 
   sandbox: { settingsVariable: "CLAUDE_CONFIG_DIR", flags: () => [] },
+  version: VERSION_FLAG,
+  headless: claudeHeadless,
+  transcripts: claudeTranscripts,
 
   approval: "Claude Code asks once whether you trust this folder, and before it first uses a Hedgerow tool.",
 

@@ -1,9 +1,11 @@
 import type { Context } from "../contract/context.ts";
 import type { ClientName } from "./events.ts";
+import type { Headless, VersionQuery } from "./headless.ts";
 import type { HookSpec } from "./hook-settings.ts";
 import type { Settings } from "./settings-file.ts";
+import type { Transcripts } from "./transcripts.ts";
 
-/** What `init` and `doctor` need to know of one agent client. */
+/** All that Hedgerow knows of one agent client, except for its events. */
 export interface Client {
   /** Also its program's name. */
   name: ClientName;
@@ -26,6 +28,9 @@ export interface Client {
     /** What has to go before the user's arguments for it to work in Hedgerow's sandbox. */
     flags(args: readonly string[]): string[];
   };
+  version: VersionQuery;
+  headless: Headless;
+  transcripts: Transcripts;
   /** What the user still has to agree to in the client itself. */
   approval: string;
   /** Why hooks that are correctly listed would still not fire. */

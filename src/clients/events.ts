@@ -5,7 +5,8 @@ import { pathsOfPatch } from "./patch.ts";
 export const CLIENT_NAMES = ["claude", "codex"] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
-const PATH_FIELDS = new Map([
+/** Claude Code's edit tools, each with the field that names its file. */
+export const PATH_FIELDS = new Map([
   ["Edit", "file_path"],
   ["Write", "file_path"],
   ["MultiEdit", "file_path"],

@@ -3,10 +3,11 @@ import { loadCommand } from "../../src/commands/catalog.ts";
 import {
   addClients,
   approveCodexHooks,
+  CALLS,
   canGoOffline,
   converse,
   installClients,
-  MOCK_VARIABLES,
+  shareModelWithSandbox,
   trustCodexProject,
 } from "../support/real-clients.ts";
 import { hookFindings } from "../support/stand-ins.ts";
@@ -22,7 +23,7 @@ const CLIENTS = {
       { name: "Read", input: { file_path: folder.path(file) } },
       { name: "Edit", input: { file_path: folder.path(file), old_string: from, new_string: to } },
     ],
-    shell: (command) => ({ name: "Bash", input: { command } }),
+    shell: CALLS.claude.shell,
     findTool: (tool) => ({ name: "ToolSearch", input: { query: `hedgerow ${tool}` } }),
     callTool: (tool, input) => ({ name: `mcp__hedgerow__${tool}`, input }),
   },
@@ -40,7 +41,7 @@ const CLIENTS = {
         input: `*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch\n`,
       },
     ],
-    shell: (cmd) => ({ type: "function_call", name: "exec_command", arguments: JSON.stringify({ cmd }) }),
+    shell: CALLS.codex.shell,
     findTool: (tool) => ({ type: "tool_search_call", execution: "client", arguments: { query: `hedgerow ${tool}` } }),
     callTool: (name, input) => ({
       type: "function_call",
@@ -110,8 +111,7 @@ describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)",
       async ({ repo }) => {
         const [ann, bob] = await connected(repo, name);
         await bob.claim("src/a.ts");
-        repo.write({ ".git/hedgerow/sandbox/shared-home/config.toml": repo.top.read("home/.codex/config.toml") });
-        const passed = Object.keys(MOCK_VARIABLES).flatMap((variable) => ["--env", variable]);
+        const passed = shareModelWithSandbox(repo);
         const start = ["offline-hedgerow", "start", "--agent", name, "--sandbox", ...passed, "--", ...argsInSandbox];
         const sent = await converse(ann, start, [
           ...edit(ann, "README.md", "hi", "ann"),

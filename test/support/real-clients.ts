@@ -68,11 +68,11 @@ export function addClients(world) {
     const argv = [...OFFLINE, ...model, path.join(CACHE, "node_modules/.bin", name)];
     world.top.write({ [`installed/${name}`]: `#!/bin/sh\nexec ${shellLine(argv)} "$@"\n` }, 0o755);
   }
-  // A sandbox cannot make a network of its own, so there it is Hedgerow that goes offline, and it starts the bare client.
+  // Where Hedgerow starts the clients, as `run` and a sandbox do, it is Hedgerow that goes offline. They share one model.
   const launch = `PATH=${shellLine([path.join(CACHE, "node_modules/.bin")])}:$PATH exec ${shellLine([...OFFLINE, ...model, "hedgerow"])}`;
   world.top.write({ "installed/offline-hedgerow": `#!/bin/sh\n${launch} "$@"\n` }, 0o755);
   putOnPath(world);
-  world.top.write({ "model/calls.json": "[]", "home/.codex/config.toml": CODEX_CONFIG });
+  world.top.write({ "model/calls.json": "{}", "home/.codex/config.toml": CODEX_CONFIG });
   fs.mkdirSync(world.top.path("tmp"));
   Object.assign(world.env, MOCK_VARIABLES, {
     // Claude Code would otherwise share a folder in /tmp with every other run of it.
@@ -81,14 +81,65 @@ export function addClients(world) {
   });
 }
 
-/** Runs a client to its end while the model makes `calls`. Returns what the model was sent before each call, and after the last. */
-export async function converse(folder, [name, ...args], calls) {
+/**
+ * Sets what the model does from now on: a list of calls, or a list for each cue, which is a text in the prompt.
+ * `{ error }` in place of a call makes the request fail.
+ */
+export function scriptModel({ top }, calls) {
+  const scripts = Array.isArray(calls) ? { "": calls } : calls;
+  top.write({ "model/calls.json": JSON.stringify(scripts), "model/requests.jsonl": "" });
+}
+
+/** Runs a client, or `offline-hedgerow`, beside the scripted model, and gives its `status`, `stdout` and `stderr`. */
+export function runOffline(folder, [name, ...args], input = "") {
   const { top, env } = folder.world;
-  top.write({ "model/calls.json": JSON.stringify(calls), "model/requests.jsonl": "" });
-  const running = run(top.path("installed", name), args, { cwd: folder.dir, env, timeout: 100_000 });
-  running.child.stdin.end();
-  await running;
-  return top.read("model/requests.jsonl").trimEnd().split("\n");
+  const options = { cwd: folder.dir, env, timeout: 100_000, maxBuffer: 1 << 26 };
+  return new Promise((resolve) => {
+    const child = execFile(top.path("installed", name), args, options, (_error, stdout, stderr) =>
+      resolve({ status: child.exitCode, stdout, stderr }),
+    );
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+/** Lets the clients in Hedgerow's sandboxes reach the model. Returns the flags that such a launch needs. */
+export function shareModelWithSandbox(repo) {
+  repo.write({ ".git/hedgerow/sandbox/shared-home/config.toml": repo.top.read("home/.codex/config.toml") });
+  return Object.keys(MOCK_VARIABLES).flatMap((variable) => ["--env", variable]);
+}
+
+/** Each client's tools as its model calls them. A relative path starts in the client's folder. */
+export const CALLS = {
+  claude: {
+    write: (file, line) => ({ name: "Write", input: { file_path: file, content: `${line}\n` } }),
+    shell: (command) => ({ name: "Bash", input: { command } }),
+    delegate: (prompt) => [{ name: "Agent", input: { description: "Help", prompt, run_in_background: false } }],
+  },
+  codex: {
+    write: (file, line) => ({
+      type: "custom_tool_call",
+      name: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${file}\n+${line}\n*** End Patch\n`,
+    }),
+    shell: (cmd) => ({ type: "function_call", name: "exec_command", arguments: JSON.stringify({ cmd }) }),
+    delegate: (message) => [
+      { type: "tool_search_call", execution: "client", arguments: { query: "spawn agent" } },
+      {
+        type: "function_call",
+        namespace: "multi_agent_v1",
+        name: "spawn_agent",
+        arguments: JSON.stringify({ message }),
+      },
+    ],
+  },
+};
+
+/** Runs a client to its end while the model makes `calls`. Returns what the model was sent before each call, and after the last. */
+export async function converse(folder, argv, calls) {
+  scriptModel(folder.world, calls);
+  const { status, stdout, stderr } = await runOffline(folder, argv);
+  if (status !== 0) throw new Error(`${argv[0]} exited with ${status}: ${stderr}${stdout}`);
+  return folder.world.top.read("model/requests.jsonl").trimEnd().split("\n");
 }
 
 export function trustCodexProject(world) {

@@ -1,15 +1,25 @@
 // Usage: scripted-model.cjs <folder> <program> [args…]
-// Plays the model on loopback for as long as the program runs. Each request that offers tools gets the next call in
-// <folder>/calls.json, and after the last a word of text. Requests are appended to <folder>/requests.jsonl.
+// Plays the model on loopback for as long as the program runs. <folder>/calls.json maps a cue to a list of calls. A
+// request that offers tools follows the first cue that it contains: it gets the call after the last one in its history,
+// and in the end a word of text. So many clients can talk at once. Requests are appended to <folder>/requests.jsonl.
 const { spawn } = require("node:child_process");
+const { randomUUID } = require("node:crypto");
 const fs = require("node:fs");
 const http = require("node:http");
 const { json } = require("node:stream/consumers");
 
 const [folder, program, ...args] = process.argv.slice(2);
-const calls = JSON.parse(fs.readFileSync(`${folder}/calls.json`, "utf8"));
+const scripts = Object.entries(JSON.parse(fs.readFileSync(`${folder}/calls.json`, "utf8")));
 const usage = { input_tokens: 1, output_tokens: 1 };
-let turn = 0;
+const run = `call_${randomUUID().slice(0, 8)}`;
+let answers = 0;
+
+function nextCall(request) {
+  const script = scripts.findIndex(([cue]) => request.includes(cue));
+  const made = [...request.matchAll(new RegExp(`${run}_${script}_(\\d+)`, "g"))].map(([, step]) => Number(step));
+  const step = Math.max(0, ...made);
+  return [scripts[script]?.[1][step], `${run}_${script}_${step + 1}_${++answers}`];
+}
 
 function anthropicEvents({ model }, call, id) {
   return [
@@ -48,8 +58,13 @@ const server = http.createServer(async (request, response) => {
   const body = await json(request);
   const isTurn = body.tools?.length > 0;
   if (isTurn) fs.appendFileSync(`${folder}/requests.jsonl`, `${JSON.stringify(body)}\n`);
+  const [call, id] = nextCall(JSON.stringify(body));
+  if (call?.error)
+    return response
+      .writeHead(400)
+      .end(JSON.stringify({ error: { type: "invalid_request_error", message: call.error } }));
   response.writeHead(200, { "content-type": "text/event-stream" });
-  for (const event of events(body, isTurn ? calls[turn++] : undefined, `call_${turn}`))
+  for (const event of events(body, isTurn ? call : undefined, id))
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
   response.end();
 });

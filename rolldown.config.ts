@@ -1,88 +1,79 @@
-import { createHash } from "node:crypto";
-import path from "node:path";
 import { defineConfig, type Plugin } from "rolldown";
 import { declarations } from "./scripts/declarations.ts";
-import { licenceNotices } from "./scripts/licence-notices.ts";
+import { licenceNotices, packageFolderOf } from "./scripts/licence-notices.ts";
+import { packProgram } from "./scripts/pack-program.ts";
 import { capabilities } from "./src/api/index.ts";
 import { COMMAND_NAMES } from "./src/commands/catalog.ts";
 
-/** Shapes the program for `src/cli/launcher.ts`: one function, in ASCII, ending in the hash that names its cache. */
-const forLauncher: Plugin = {
-  name: "for-launcher",
-  generateBundle(_options, bundle) {
-    for (const chunk of Object.values(bundle)) {
-      if (chunk.type !== "chunk") continue;
-      const code = chunk.code.replace(
-        /[^\0-\x7f]/g,
-        (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-      );
-      const hash = createHash("sha256").update(code).digest("hex").slice(0, 16);
-      chunk.code = `(function (exports, require, module, __filename, __dirname) {${code}\n});\n// build ${hash}\n`;
-    }
+/** Otherwise each chunk that imports `fs` would copy every property of it. */
+const builtinsAsTheyAre: Plugin = {
+  name: "builtins-as-they-are",
+  transform: {
+    filter: { id: /\.ts$/ },
+    handler: (code) =>
+      code.replace(/^import (\w+) from ("node:.+");$/gm, "const $1 = /* @__PURE__ */ process.getBuiltinModule($2);"),
   },
 };
 
-/** The MCP SDK is as large as the whole program, so the program loads the library's server when it needs one. */
-const serverApart: Plugin = {
-  name: "server-apart",
-  resolveId: (source) => (source.endsWith("/mcp/server.ts") ? { id: "./mcp.mjs", external: true } : null),
-};
-
-/** The UMD builds that some libraries name as `main` cannot be bundled. */
-const resolve = { mainFields: ["module", "main"] };
-
-const ENTRY_POINTS = ["index", "state", "contract", "manifest"];
-const LIBRARY_INPUTS = {
-  ...Object.fromEntries(ENTRY_POINTS.map((name) => [name, `src/api/${name}.ts`])),
-  mcp: "src/mcp/server.ts",
-};
-
-function isCore(file: string): boolean {
-  const source = path.relative("src", file).replaceAll(path.sep, "/");
-  return !/^(\.\.|mcp)\//.test(source) && !Object.values(LIBRARY_INPUTS).includes(`src/${source}`);
+function libraryChunk(file: string): string | undefined {
+  return packageFolderOf(file)
+    ?.replace(/.*node_modules/, "npm")
+    .replace(/\W+/g, "-");
 }
 
+const LIBRARY_ENTRIES = ["index", "state", "manifest"];
+
 export default defineConfig([
-  // CommonJS starts several milliseconds sooner than an ES module.
   {
-    input: "src/cli/main.ts",
+    input: {
+      main: "src/cli/main.ts",
+      ...Object.fromEntries(LIBRARY_ENTRIES.map((name) => [name, `src/api/${name}.ts`])),
+    },
     platform: "node",
-    resolve,
+    // The UMD builds that some libraries name as `main` cannot be bundled.
+    resolve: { mainFields: ["module", "main"] },
     transform: { target: "node20.19" },
-    plugins: [serverApart, forLauncher, licenceNotices("THIRD-PARTY-NOTICES.txt")],
+    checks: { ineffectiveDynamicImport: false },
+    preserveEntrySignatures: "allow-extension",
+    plugins: [
+      builtinsAsTheyAre,
+      declarations([...LIBRARY_ENTRIES, "contract"]),
+      licenceNotices("THIRD-PARTY-NOTICES.txt"),
+      packProgram(LIBRARY_ENTRIES),
+    ],
     output: {
       dir: "dist",
-      entryFileNames: "program.cjs",
       format: "cjs",
-      codeSplitting: false,
+      exports: "named",
+      esModule: false,
+      strict: false,
+      entryFileNames: "[name]",
+      chunkFileNames: "[name]",
+      // Modules that the same commands use share a chunk, and each library has its own.
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [{ debugName: "libraries", name: libraryChunk }],
+      },
       dynamicImportInCjs: false,
+      generatedCode: { symbols: false },
       comments: { jsdoc: false },
     },
   },
+  // CommonJS starts several milliseconds sooner than an ES module.
   {
     input: "src/cli/launcher.ts",
     platform: "node",
     transform: { define: { COMMAND_NAMES: JSON.stringify(COMMAND_NAMES.toSorted((a, b) => b.length - a.length)) } },
-    output: { file: "dist/hedgerow.cjs", format: "cjs" },
+    plugins: [builtinsAsTheyAre],
+    output: { file: "dist/hedgerow.cjs", format: "cjs", comments: false },
   },
   // `require` loads these ES modules too, so both kinds of caller share one copy.
   {
-    input: LIBRARY_INPUTS,
+    input: { loader: "src/api/loader.ts", contract: "src/api/contract.ts" },
     platform: "node",
-    resolve,
-    transform: { target: "node20.19", define: { CONTRACT_JSON: JSON.stringify(JSON.stringify(await capabilities())) } },
-    checks: { ineffectiveDynamicImport: false },
-    preserveEntrySignatures: "allow-extension",
-    plugins: [declarations(ENTRY_POINTS), licenceNotices("THIRD-PARTY-NOTICES-library.txt")],
-    output: {
-      dir: "dist",
-      // A sandbox sees only `dist`, without the package.json that would say what a `.js` file is.
-      entryFileNames: "[name].mjs",
-      chunkFileNames: "[name].mjs",
-      // The core is one file, so that an upgrade cannot mix two versions in a running process. It is evaluated on demand.
-      codeSplitting: { groups: [{ name: "core", test: isCore }] },
-      strictExecutionOrder: true,
-      comments: { jsdoc: false },
-    },
+    transform: { define: { CONTRACT_JSON: JSON.stringify(JSON.stringify(await capabilities())) } },
+    plugins: [builtinsAsTheyAre],
+    // A sandbox sees only `dist`, without the package.json that would say what a `.js` file is.
+    output: { dir: "dist", entryFileNames: "[name].mjs" },
   },
 ]);

@@ -8,7 +8,7 @@ export const licenceNotices = (fileName: string): Plugin => ({
   generateBundle(_options, bundle) {
     const folders = Object.values(bundle)
       .flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []))
-      .flatMap((id) => id.match(/^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/)?.[0] ?? []);
+      .flatMap((id) => packageFolderOf(id) ?? []);
     const source = [...new Set(folders)]
       .sort()
       .map(noticeOf)
@@ -16,6 +16,10 @@ export const licenceNotices = (fileName: string): Plugin => ({
     this.emitFile({ type: "asset", fileName, source });
   },
 });
+
+export function packageFolderOf(file: string): string | undefined {
+  return file.match(/^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/)?.[0];
+}
 
 function noticeOf(folder: string): string {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));

@@ -23,6 +23,15 @@ test("a command's first run writes its cache, and the next only reads it", async
   expect([fs.statSync(file).ino, fs.readdirSync(path.dirname(file))]).toEqual([ino, ["status"]]);
 });
 
+test("a run that needs more of the program adds it to the cache", async ({ repo }) => {
+  const file = await warm(repo);
+  const isCached = () => fs.readFileSync(file, "latin1").split("\n", 1)[0].includes('"./render"');
+  expect(isCached()).toBe(false);
+  await repo.start(["status"]);
+  await status(repo);
+  expect(isCached()).toBe(true);
+});
+
 test.for([
   ["emptied", () => Buffer.alloc(0)],
   ["cut short", (bytes) => bytes.subarray(0, bytes.length >> 2)],
@@ -42,9 +51,10 @@ test("a new build never runs an old one's code, and old caches are dropped", ({ 
   fs.symlinkSync(path.resolve(CLI, "../../node_modules"), installed.path("node_modules"));
   cacheOf(repo).write({ "other/file": "not the launcher's" });
   const program = installed.read("program.cjs");
+  const hash = program.match(/"build":"(\w+)"/)[1];
   for (const build of "012345") {
     // Of the same length, which is all that V8 itself compares.
-    const changed = program.replace("hedgerow.v1", `hedgerow.v${build}`).replace(/\w{16}\n$/, `${build.repeat(16)}\n`);
+    const changed = program.replace("hedgerow.v1", `hedgerow.v${build}`).replaceAll(hash, build.repeat(16));
     installed.write({ "program.cjs": changed });
     const output = shell(installed, `'${process.execPath}' hedgerow.cjs capabilities --json`);
     expect(JSON.parse(output).contract_id).toBe(`hedgerow.v${build}`);

@@ -33,7 +33,7 @@ void sessionCreate({ brnach: "ann" });
 void commit({ all: true });
 void sessionClaim({ mode: "loud" });
 void sessionCreate().then(({ port }) => port.length);
-void import("hedgerow/dist/core.mjs");
+void import("hedgerow/dist/loader.mjs");
 `;
 
 const RUN = `
@@ -42,7 +42,7 @@ import { story } from "./program.js";
 import { HedgerowError } from "hedgerow";
 import required from "./required.cjs";
 const result = await story(process.argv[2], async (dir) => fs.writeFileSync(dir + "/src/b.ts", "new\\n"));
-const deep = await import("hedgerow/dist/core.mjs").catch(({ code }) => code);
+const deep = await import("hedgerow/dist/loader.mjs").catch(({ code }) => code);
 const handlers = process.eventNames().filter((name) => /^SIG(INT|TERM|HUP)/.test(String(name)));
 console.log(JSON.stringify({ ...result, deep, handlers, oneCopy: required.HedgerowError === HedgerowError }));
 `;

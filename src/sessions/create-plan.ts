@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { WantedClaim } from "../claims/claim.ts";
 import type { Mode } from "../claims/modes.ts";
 import { newId } from "../contract/ids.ts";
 import { atMostOne } from "../contract/input.ts";
@@ -12,7 +13,7 @@ import { inRepository, type Repo } from "../ownership/repo.ts";
 import { CREATE_SESSION } from "../ownership/select.ts";
 import type { Folding, Session } from "../ownership/session.ts";
 import { openBranches, openSessionBy } from "../ownership/session-table.ts";
-import type { Reader } from "../store/store.ts";
+import type { Reader, Transaction } from "../store/store.ts";
 import { needsSetup } from "../workspace/setup.ts";
 import type { ReadySpare } from "../workspace/spares.ts";
 import { findAdopted, forkPoint } from "./adoption.ts";
@@ -41,6 +42,15 @@ export interface CreateInput {
   mode?: Mode;
 }
 
+/** What a session that was begun on another machine brings. Each step is part of the create, and is undone with it. */
+export interface Arrival {
+  claims: WantedClaim[];
+  /** Brings its commits in, once its branch, place and claims are known to be free. */
+  fetch(repo: Repo): Promise<void>;
+  fill(repo: Repo, session: Session): Promise<void>;
+  record(tx: Transaction, session: Session): Promise<void>;
+}
+
 export interface CreatePlan {
   session: Session;
   layout: Layout;
@@ -48,6 +58,7 @@ export interface CreatePlan {
   makes: { branch: boolean; worktree: boolean };
   /** The worktree to take instead of making one. */
   spare?: ReadySpare;
+  arrival?: Arrival;
   /** The commit to check out. */
   head: string;
   /** The caller named the worktree's path. */

@@ -5,6 +5,7 @@ import { claimantOf } from "../claims/claimant.ts";
 import { findConflict } from "../claims/conflict.ts";
 import { applyPlan, decideEdit } from "../claims/edit.ts";
 import { addCodexFolder } from "../clients/codex-folder.ts";
+import { settleLog, transfersFolder } from "../clients/undo-log.ts";
 import { HEADS, resolveCommit, updateRefs } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
@@ -21,7 +22,9 @@ import type { CreatePlan } from "./create-plan.ts";
 import { transition } from "./lifecycle.ts";
 import { keptAdminDir } from "./trash-entry.ts";
 
-export type CreateIntent = Intent<Pick<CreatePlan, "makes" | "head"> & { spare?: string; want: WantedClaim[] }>;
+export type CreateIntent = Intent<
+  Pick<CreatePlan, "makes" | "head"> & { spare?: string; want: WantedClaim[]; imported: boolean }
+>;
 
 export async function activate(
   tx: Transaction,
@@ -62,7 +65,10 @@ export async function undoCreate(repo: Repo, session: Session, intent: CreateInt
 
 /** Undoes an interrupted create, unless someone has found the worktree and worked in it since. */
 export async function resumeCreate(repo: Repo, session: Session, intent: CreateIntent): Promise<void> {
-  const used = intent.plan.makes.worktree && (await completeIfUsed(repo, session, intent.plan.head));
+  const { makes, head, imported } = intent.plan;
+  // An import's changed files are its own doing, and the bundle still has them.
+  if (imported) settleLog(path.join(transfersFolder(repo.here.commonDir), session.session_id), { evenIfDone: true });
+  const used = makes.worktree && !imported && (await completeIfUsed(repo, session, head));
   if (!used) return undoCreate(repo, session, intent, "INTERRUPTED");
   addCodexFolder(session.repository, session.worktree);
   const claimant = await claimantOf(repo, session);

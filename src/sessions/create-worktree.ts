@@ -39,6 +39,8 @@ export async function makeWorktree(repo: Repo, session: Session, plan: CreatePla
   if (spare) await moveIn(repo, session, spare);
   addCodexFolder(session.repository, session.worktree);
 
+  // The hook could run what the bundle holds.
+  if (plan.arrival) return probe;
   const hookIsConfigured = [...layout.settings.keys()].some(
     (key) => key === "core.hookspath" || /^(hook|includeif)\./.test(key),
   );

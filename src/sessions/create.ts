@@ -30,7 +30,7 @@ export interface Created {
 
 /** Makes the session, from a spare if there is one. Its setup is still to be run. */
 export function createSession(repo: Repo, plan: CreatePlan, input: CreateInput): Promise<Created> {
-  if (!plan.makes.worktree) return createFrom(repo, plan, input);
+  if (!plan.makes.worktree || plan.arrival) return createFrom(repo, plan, input);
   return withSpare(repo, plan.layout, plan.session.worktree_root, (spare) =>
     createFrom(
       repo,
@@ -41,27 +41,31 @@ export function createSession(repo: Repo, plan: CreatePlan, input: CreateInput):
 }
 
 function createFrom(caller: Repo, plan: CreatePlan, input: CreateInput): Promise<Created> {
-  const { makes, head, spare } = plan;
+  const { makes, head, spare, arrival } = plan;
   const intent: CreateIntent = newIntent(caller, plan.session, "create", {
     makes,
     head,
     spare: spare?.worktree,
-    want: wantedClaims(caller, plan.session, input),
+    want: arrival?.claims ?? wantedClaims(caller, plan.session, input),
+    imported: arrival !== undefined,
   });
   return withLock(underIntent(caller, intent), sessionLock(caller, plan.session), async (repo) => {
     const reserved = await reserve(repo, plan, intent);
     let madeBranch = false;
     try {
+      await arrival?.fetch(repo);
       if (makes.branch)
         await updateRefs(inRepository(repo), "hedgerow: create", [
           { name: HEADS + reserved.branch, from: null, to: head },
         ]);
       madeBranch = makes.branch;
       const seenFree = await makeWorktree(repo, reserved, plan);
+      await arrival?.fill(repo, reserved);
 
-      const want = wantedClaims(repo, reserved, input);
+      const want = arrival?.claims ?? wantedClaims(repo, reserved, input);
       const session = await repo.store.write(async (tx) => {
         const claimed = await applyPlan(repo, tx, reserved, await decideEdit(tx, reserved, { want }));
+        await arrival?.record(tx, claimed.session);
         return activate(tx, claimed.session, intent, await blockToGive(tx, seenFree, reserved.port));
       });
       return {

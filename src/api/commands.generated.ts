@@ -211,6 +211,21 @@ export function queue(input?: T.QueueInput, options?: CallOptions): Promise<T.Qu
   return callCommand("queue", input, options);
 }
 
+/** Move a finished task to the archive, with its plan. Every outcome must be ticked or struck out. Links to what moves, the priority list and the index follow. */
+export function taskArchive(input?: T.TaskArchiveInput, options?: CallOptions): Promise<T.TaskArchiveResult> {
+  return callCommand("task archive", input, options);
+}
+
+/** Set the Plan: line of a task. */
+export function taskPlanLink(input?: T.TaskPlanLinkInput, options?: CallOptions): Promise<T.TaskPlanLinkResult> {
+  return callCommand("task plan-link", input, options);
+}
+
+/** Add a number to the Pull request: line of a task. */
+export function taskPullRequest(input?: T.TaskPullRequestInput, options?: CallOptions): Promise<T.TaskPullRequestResult> {
+  return callCommand("task pull-request", input, options);
+}
+
 /** Prepare worktrees ahead, already set up, for `session create` to take. */
 export function sparesFill(input?: T.SparesFillInput, options?: CallOptions): Promise<T.SparesFillResult> {
   return callCommand("spares fill", input, options);

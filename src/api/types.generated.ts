@@ -1312,6 +1312,72 @@ export type QueueResult = Success & {
   truncated: boolean;
 };
 
+export type TaskArchiveInput = {
+  /** The task's filename without .md */
+  stem?: string | undefined;
+  /** Choose the task whose last pull request this is */
+  pull_request?: number | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TaskArchiveResult = Success & {
+  task: string;
+  closed: number;
+  cut: number;
+  file: {
+    from: string;
+    to: string;
+  };
+  plan: {
+    from: string;
+    to: string;
+  } | null;
+  ready: {
+    from: string;
+    to: string;
+  } | null;
+  warnings: string[];
+};
+
+export type TaskPlanLinkInput = {
+  /** The stem and the plan, in that order */
+  arguments?: string[] | undefined;
+  /** The task's filename without .md */
+  stem?: string | undefined;
+  /** A plan's slug, or its path from the project's root or from .hedgerow/tasks */
+  plan?: string | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TaskPlanLinkResult = Success & {
+  task: string;
+  plan: string;
+  action: "added" | "corrected" | "unchanged";
+  previous: string | null;
+};
+
+export type TaskPullRequestInput = {
+  /** The number and the stem, in that order */
+  arguments?: string[] | undefined;
+  /** The pull request's number */
+  number?: number | undefined;
+  /** The task's filename without .md */
+  stem?: string | undefined;
+  /** Choose the task that names this plan, instead of giving a stem */
+  plan?: string | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TaskPullRequestResult = Success & {
+  task: string;
+  pull_request: number;
+  action: "added" | "appended" | "corrected" | "unchanged";
+  previous: string | null;
+};
+
 export type SparesFillInput = {
   /** How many the pool should hold. Default: the configured `spares`, else 1 */
   count?: number | undefined;

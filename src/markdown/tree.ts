@@ -1,5 +1,5 @@
 import type { Nodes, Root } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import { type CompileContext, fromMarkdown, type Token } from "mdast-util-from-markdown";
 import { gfmStrikethroughFromMarkdown } from "mdast-util-gfm-strikethrough";
 import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
 import { gfmStrikethrough } from "micromark-extension-gfm-strikethrough";
@@ -11,10 +11,21 @@ export interface Span {
   end: number;
 }
 
+/** Where each link's destination lies in the body, which the tree itself does not say. */
+const destinations = new WeakMap<object, Span>();
+
+function noteDestination(this: CompileContext, { start, end }: Token): undefined {
+  destinations.set(this.stack.at(-1) ?? {}, { start: start.offset, end: end.offset });
+}
+
 const SYNTAX = {
   // An HTML block would swallow a fence or heading that follows `<details>` with no blank line between.
   extensions: [gfmTable(), gfmStrikethrough({ singleTilde: false }), { disable: { null: ["htmlFlow"] } }],
-  mdastExtensions: [gfmTableFromMarkdown(), gfmStrikethroughFromMarkdown()],
+  mdastExtensions: [
+    gfmTableFromMarkdown(),
+    gfmStrikethroughFromMarkdown(),
+    { enter: { resourceDestination: noteDestination, definitionDestination: noteDestination } },
+  ],
 };
 
 const trees = new WeakMap<Markdown, Root>();
@@ -51,4 +62,10 @@ export function spanOf({ position }: Nodes): Span {
 
 export function lineOf({ position }: Nodes): number {
   return position?.start.line ?? 1;
+}
+
+/** The destination of a link, an image or a definition, with its `<>` if it has them. */
+export function destinationOf({ bodyOffset }: Markdown, node: Nodes): Span | undefined {
+  const span = destinations.get(node);
+  return span && { start: span.start + bodyOffset, end: span.end + bodyOffset };
 }

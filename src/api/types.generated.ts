@@ -1301,7 +1301,7 @@ export type QueueResult = Success & {
     branch: string;
     target: string;
     commit_sha: string;
-    method: "merge" | "squash";
+    method: "merge" | "squash" | "take-in";
     state: "waiting" | "checking" | "landed" | "failed" | "withdrawn";
     landed_sha: string | null;
     code: string | null;

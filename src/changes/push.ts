@@ -100,7 +100,7 @@ async function send(
   );
   enforceLimit("changed_paths", resources.length);
   const claims_taken = await repo.store.write((tx) =>
-    secureClaims(repo, tx, session, resources, { mustBeHeld: flags.length > 0 }),
+    secureClaims(repo, tx, session, resources, { mustBeHeld: flags.length > 0, isPush: true }),
   );
 
   const needed = relation !== "up-to-date";

@@ -1,6 +1,7 @@
 import { acquirePaths, authorizePaths } from "../claims/authorize.ts";
 import type { Claim } from "../claims/claim.ts";
 import type { Claimant } from "../claims/claimant.ts";
+import { requireLease } from "../claims/fence.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import type { Repo } from "../ownership/repo.ts";
@@ -13,9 +14,10 @@ export async function secureClaims(
   tx: Transaction,
   session: Claimant,
   paths: readonly string[],
-  { mustBeHeld }: { mustBeHeld: boolean },
+  { mustBeHeld, isPush }: { mustBeHeld: boolean; isPush?: boolean },
 ): Promise<Claim[]> {
   const current = await reloadSession(tx, session);
+  await requireLease(repo, tx, current, paths, { isPush });
   if (mustBeHeld) return authorizePaths(tx, current, paths, "exclusive-write").then(() => []);
   const { added, changed } = await acquirePaths(repo, tx, current, paths, "exclusive-write");
   return [...added, ...changed];

@@ -8,6 +8,7 @@ import { nearbyClaims } from "./claim-table.ts";
 import { type Claimant, isShared } from "./claimant.ts";
 import { type Conflict, conflictRefusal, conflictsWith } from "./conflict.ts";
 import { type Applied, applyPlan, transitionAction } from "./edit.ts";
+import { FENCE_CODES } from "./fence.ts";
 import { grants, type Mode } from "./modes.ts";
 import { covers, fold } from "./pattern.ts";
 import { spell } from "./resource.ts";
@@ -16,6 +17,7 @@ export const AUTHORIZATION_CODES = [
   "RESOURCE_CLAIM_CONFLICT",
   "INSUFFICIENT_CLAIM_MODE",
   "MISSING_RESOURCE_CLAIM",
+  ...FENCE_CODES,
 ] as const;
 
 /** How one path stands for a session that needs a mode on it. */

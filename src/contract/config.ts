@@ -24,7 +24,22 @@ export const DEFAULT_DISPOSABLE: readonly string[] = [
   ".gradle",
 ];
 
-const Reserved = optional(v.record(v.string(), v.unknown()), "Reserved; this version does not read it");
+const Positive = v.pipe(v.number(), v.gtValue(0, "must be more than 0"));
+
+export const HealthSettings = v.strictObject({
+  minutes: optional(Positive, "The longest that one conversation may last"),
+  compactions: optional(
+    v.pipe(v.number(), v.integer("must be a whole number"), v.minValue(0)),
+    "How often its history may be compacted",
+  ),
+  tokens: optional(Positive, "The most tokens that it may use, input and output together"),
+  cost_usd: optional(Positive, "The most that it may cost"),
+  rotation: optional(
+    v.picklist(["approve", "automatic"]),
+    "Whether a successor needs the owner's approval, which is the default",
+  ),
+});
+export type HealthSettings = v.InferOutput<typeof HealthSettings>;
 
 const SharedRule = v.union(
   [v.strictObject({ merge: v.literal("union") }), v.strictObject({ regenerate: Name })],
@@ -70,10 +85,11 @@ export const Config = v.strictObject({
   ),
   agents: optional(
     v.record(Name, v.strictObject({ command: v.pipe(v.array(Text), v.nonEmpty("must not be empty")) })),
-    "Further agents for `start`, each with its command line",
+    "Further agents for `start` and `run`, each with its command line",
   ),
   sandbox: optional(SandboxSettings, "Defaults for the sandbox's options"),
-  health: Reserved,
+  lease: optional(Positive, "How many seconds a task's lease lasts without a sign of its worker"),
+  health: optional(HealthSettings, "Limits on an agent's conversation, past which it is replaced"),
 });
 export type Config = v.InferOutput<typeof Config>;
 

@@ -1,3 +1,5 @@
+import type { View } from "./view.ts";
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const TOOL_SETS = ["worker", "all"] as const;
@@ -20,6 +22,8 @@ export interface Context {
   progress(message: string): void;
   /** Drops progress that is not shown yet, before another program takes the terminal over. */
   endProgress?(): void;
+  /** For long work with many parts: what has just happened, and how it all stands. Without it, news goes to `progress`. */
+  showLive?(news: string | undefined, board: () => View): void;
   /** Starts a Hedgerow command that outlives this one. */
   detach(cwd: string, argv: string[]): void;
   /** Serves MCP until standard input ends. Only a caller that has standard streams to lend gives it. */

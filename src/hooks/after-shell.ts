@@ -3,6 +3,7 @@ import { unlandedCommits } from "../changes/unlanded.ts";
 import { isCovered, standingOf } from "../claims/authorize.ts";
 import { type Claimant, claimantOf } from "../claims/claimant.ts";
 import { type Conflict, conflictRefusal } from "../claims/conflict.ts";
+import { leaseRefusal, noteActivity, outsideLease, scopeRefusal } from "../claims/fence.ts";
 import type { AgentEvent } from "../clients/event.ts";
 import { newId } from "../contract/ids.ts";
 import { some } from "../contract/wording.ts";
@@ -37,7 +38,13 @@ export async function afterShell(
 /** Claims the free paths that a shell call changed. Returns what to tell the agent about the held and the stale, if there are any. */
 async function settleShellWrites(scope: Repo, claimant: Claimant): Promise<string | undefined> {
   const { changed, markSeen } = await changedPaths(scope, claimant);
-  const standings = await scope.store.read((reader) => standingOf(reader, claimant, changed, "write"));
+  const lease = await noteActivity(scope, claimant);
+  if (lease && lease.state !== "held")
+    return changed.length > 0 ? `Hedgerow: ${leaseRefusal(lease).message}.` : undefined;
+  // Claiming a stray write would hold up the task that the path belongs to.
+  const strays = new Set(lease && outsideLease(lease, claimant.folding, changed));
+  const allowed = changed.filter((name) => !strays.has(name));
+  const standings = await scope.store.read((reader) => standingOf(reader, claimant, allowed, "write"));
   const unclaimed = standings.filter((standing) => !isCovered(standing)).map((standing) => standing.path);
   const conflicts =
     unclaimed.length === 0 ? [] : await scope.store.write((tx) => claimForEditing(scope, tx, claimant, unclaimed));
@@ -50,10 +57,14 @@ async function settleShellWrites(scope: Repo, claimant: Claimant): Promise<strin
   );
   const sync = scope.sandboxFolder ? `git merge --autostash ${claimant.target}` : "hedgerow session sync";
   const outdated = `Hedgerow: ${claimant.target} has changed ${some(stale)} since you last took it in. Run \`${sync}\` before you go on.`;
-  return (
-    [...(await describeHeld(scope, claimant, conflicts)), ...(stale.length > 0 ? [outdated] : [])].join("\n") ||
-    undefined
-  );
+  const notices = [
+    ...(lease && strays.size > 0
+      ? [`Hedgerow: ${scopeRefusal(lease, [...strays]).message}. Undo that change, or the audit will fail.`]
+      : []),
+    ...(await describeHeld(scope, claimant, conflicts)),
+    ...(stale.length > 0 ? [outdated] : []),
+  ];
+  return notices.join("\n") || undefined;
 }
 
 async function describeHeld(scope: Repo, claimant: Claimant, conflicts: readonly Conflict[]): Promise<string[]> {

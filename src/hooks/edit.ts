@@ -3,6 +3,7 @@ import { literal } from "../claims/claim.ts";
 import { nearbyClaims } from "../claims/claim-table.ts";
 import { type Asker, type Claimant, claimantOf } from "../claims/claimant.ts";
 import { type Conflict, conflictRefusal, findConflict } from "../claims/conflict.ts";
+import { noteActivity, requireLease } from "../claims/fence.ts";
 import { readPath } from "../claims/resource.ts";
 import { at } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
@@ -60,6 +61,13 @@ async function judgeInSession(
   );
   const counts = ({ path, shared }: Standing): boolean => !shared && !ignored.has(path);
 
+  if (await noteActivity(scope, claimant))
+    await requireLease(
+      scope,
+      scope.store,
+      claimant,
+      names.filter((name) => !ignored.has(name)),
+    );
   const conflict = standings.filter(counts).find((standing) => standing.conflict)?.conflict;
   if (conflict) throw await heldRefusal(scope.store, claimant, conflict);
   await requireFresh(

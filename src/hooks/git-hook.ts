@@ -52,11 +52,12 @@ export async function checkPush(repo: Repo, updates: string): Promise<string[]> 
         await pathsOfCommits(repo, await unlandedCommits(repo, session, local, /[^0]/.test(remote) ? [remote] : [])),
       );
   }
-  await secure(repo, session, sortedPaths(paths.flat()));
+  await secure(repo, session, sortedPaths(paths.flat()), true);
   return sortedPaths(paths.flat());
 }
 
-async function secure(repo: Repo, session: Session, paths: readonly string[]): Promise<void> {
+async function secure(repo: Repo, session: Session, paths: readonly string[], isPush = false): Promise<void> {
   const claimant = await claimantOf(repo, session);
-  if (paths.length > 0) await repo.store.write((tx) => secureClaims(repo, tx, claimant, paths, { mustBeHeld: false }));
+  if (paths.length > 0)
+    await repo.store.write((tx) => secureClaims(repo, tx, claimant, paths, { mustBeHeld: false, isPush }));
 }

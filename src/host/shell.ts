@@ -10,7 +10,7 @@ const PROGRESS_MS = 2000;
 
 // The command runs in a process group of its own, beside a watcher that reads from this process.
 // If this process dies, even by SIGKILL, the read fails and the watcher ends the group.
-const SUPERVISOR = '(cd / && read -r _ <&3 || kill -KILL 0) & exec sh -c "$1" 3<&-';
+const SUPERVISOR = '(cd / && read -r _ <&3 || kill -KILL 0) & exec "$@" 3<&-';
 
 export interface ShellOptions {
   /** What the command is, for progress. */
@@ -19,6 +19,10 @@ export interface ShellOptions {
   /** Gets all of its output. */
   log: string;
   timeoutSeconds: number;
+  /** A file for its standard input. */
+  input?: string;
+  /** Keeps its standard error apart from `log`. */
+  errorLog?: string;
   /** Let what it started in the background live on. */
   mayLeaveProcesses?: boolean;
   /** Starts it some other way, which must end it when this process dies. `output` is the open log. */
@@ -45,21 +49,32 @@ function tailOf(log: string): string {
   }
 }
 
-/** Runs one of the user's shell commands in `ctx.cwd`. It never outlives this process. */
-export async function runShell(ctx: Context, command: string, options: ShellOptions): Promise<ShellEnd> {
+/** Runs one of the user's commands, as shell text or as arguments, in `ctx.cwd`. It never outlives this process. */
+export async function runShell(
+  ctx: Context,
+  command: string | readonly string[],
+  options: ShellOptions,
+): Promise<ShellEnd> {
   const { name, env, log } = options;
   ctx.signal.throwIfAborted();
   fs.mkdirSync(path.dirname(log), { recursive: true, mode: 0o700 });
   const output = fs.openSync(log, "w");
+  const input = options.input === undefined ? "ignore" : fs.openSync(options.input, "r");
+  const errors = options.errorLog === undefined ? output : fs.openSync(options.errorLog, "w");
   const child =
     options.start?.(output) ??
-    childProcess().spawn("sh", ["-c", SUPERVISOR, "sh", command], {
-      cwd: ctx.cwd,
-      env: { ...env, PWD: ctx.cwd },
-      detached: true,
-      stdio: ["ignore", output, output, "pipe"],
-    });
-  fs.closeSync(output);
+    childProcess().spawn(
+      "sh",
+      ["-c", SUPERVISOR, "sh", ...(typeof command === "string" ? ["sh", "-c", command] : command)],
+      {
+        cwd: ctx.cwd,
+        env: { ...env, PWD: ctx.cwd },
+        detached: true,
+        stdio: [input, output, errors, "pipe"],
+      },
+    );
+  for (const descriptor of new Set([input, output, errors]))
+    if (typeof descriptor === "number") fs.closeSync(descriptor);
   const lifeline = options.start ? undefined : (child.stdio[3] as Socket).on("error", () => {});
 
   let stopped: ShellEnd["stopped"] = null;

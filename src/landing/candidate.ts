@@ -18,7 +18,7 @@ export async function stack(merger: Merger, entry: QueueEntry, onto: string): Pr
   const { commit_sha: commit, branch, target } = entry;
   const base = await requireMergeBase(merger, commit, onto);
   if (base === commit || (await earlierLanding(repo, session, commit, onto))) return onto;
-  if (entry.method === "merge" && base === onto) return commit;
+  if (entry.method !== "squash" && base === onto) return commit;
 
   const known = await withSquashKnown(merger, commit, onto);
   const merge = await mergeByRules(merger, known, commit, "ours");
@@ -29,7 +29,7 @@ export async function stack(merger: Merger, entry: QueueEntry, onto: string): Pr
       next: [syncAction(session, "Bring the conflict into the worktree, resolve it and land again", "--resolve")],
     });
   }
-  if (entry.method === "merge")
+  if (entry.method !== "squash")
     return makeCommit(merger, merge.tree, [onto, commit], {
       message: entry.message ?? `Merge branch '${branch}' into ${target}`,
     });

@@ -8,7 +8,7 @@ import { uninterruptible } from "../contract/context.ts";
 import { warnings } from "../contract/fields.ts";
 import { excerpt } from "../contract/limits.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
-import { some } from "../contract/wording.ts";
+import { shortSha, some } from "../contract/wording.ts";
 import { pathsOfCommits } from "../git/history.ts";
 import { findHiddenEdits, readUnwatchedEntries } from "../git/index-file.ts";
 import { sortedPaths } from "../git/records.ts";
@@ -49,6 +49,8 @@ export interface LandInput {
   keep?: boolean;
   push?: boolean;
   message?: string;
+  /** Refuses to land any other commit. */
+  commit?: string;
 }
 
 /** The session's own lock stays free while it waits, so its agent can go on working. */
@@ -116,6 +118,12 @@ async function landOnce(
     session.terminal_operation === "discard" ? undefined : await earlierLanding(repo, session, commit, tip);
   if (earlier) return { landed: earlier.outcome, commit: earlier.commit_sha, idempotent: true };
   if (commit === undefined) throw requireActive(session);
+  if (input.commit !== undefined && commit !== input.commit)
+    throw new Refusal(
+      "GIT_STATE_AMBIGUOUS",
+      `${session.branch} has moved on from ${shortSha(input.commit)}, the commit that was cleared to land`,
+      { details: { expected_commit: input.commit, head: commit }, next: [checkpointAction(session)] },
+    );
 
   if (await isAncestor(inRepository(repo), commit, tip))
     return { landed: { landed_sha: tip, merge_sha: commit, verified: false, batch_size: 0 }, commit, idempotent: true };

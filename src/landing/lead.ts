@@ -96,7 +96,8 @@ async function attempt(round: Round, entries: readonly QueueEntry[]): Promise<vo
   const branch = from.pointsAt.startsWith(HEADS) ? from.pointsAt.slice(HEADS.length) : target;
   const findCheckouts = (): ReturnType<typeof clearCheckouts> =>
     clearCheckouts(repo, layout.repository, branch, from.sha, to);
-  const verified = layout.config.verify !== undefined && to !== from.sha;
+  const verified =
+    layout.config.verify !== undefined && to !== from.sha && batch.some(({ method }) => method !== "take-in");
   let failed: Failed | undefined;
   if (verified) {
     await findCheckouts();

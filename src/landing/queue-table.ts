@@ -19,7 +19,8 @@ export interface QueueEntry {
   branch: string;
   target: string;
   commit_sha: string;
-  method: "merge" | "squash";
+  /** A `take-in` is a merge that needs no check, because it brings in a branch that others already build on. */
+  method: "merge" | "squash" | "take-in";
   message: string | null;
   state: (typeof ENTRY_STATES)[number];
   outcome: Landed | StoredRefusal | null;

@@ -129,4 +129,42 @@ export const MIGRATIONS: readonly Migration[] = [
     );
     CREATE INDEX events_by_session ON events (session_id, event_id);
   `,
+  ({ text }) => `
+    CREATE TABLE tasks (
+      task ${text} PRIMARY KEY,
+      state ${text} NOT NULL,
+      attempt INTEGER NOT NULL,
+      retries_used INTEGER NOT NULL,
+      session_id ${text},
+      accepted_commit ${text},
+      plan_sha256 ${text},
+      memory ${text} NOT NULL,
+      updated_at ${text} NOT NULL
+    );
+
+    CREATE TABLE attempts (
+      task ${text} NOT NULL REFERENCES tasks,
+      attempt INTEGER NOT NULL,
+      record ${text} NOT NULL,
+      PRIMARY KEY (task, attempt)
+    );
+
+    CREATE TABLE leases (
+      session_id ${text} PRIMARY KEY REFERENCES sessions,
+      state ${text} NOT NULL,
+      expires_at ${text} NOT NULL,
+      terms ${text} NOT NULL
+    );
+    CREATE INDEX open_leases ON leases (state) WHERE state IN ('offered', 'held');
+
+    CREATE TABLE handovers (
+      handover_id ${text} PRIMARY KEY,
+      task ${text},
+      predecessor ${text} NOT NULL,
+      successor ${text},
+      goal_sha256 ${text} NOT NULL,
+      created_at ${text} NOT NULL
+    );
+    CREATE INDEX handovers_by_predecessor ON handovers (predecessor);
+  `,
 ];

@@ -34,19 +34,19 @@ function isIdle(repo: Repo, file: string): boolean {
   return repo.now().getTime() - (entryAt(file)?.mtimeMs ?? 0) > LIMITS.idle_hours * 3_600_000;
 }
 
-/** The worktree of a killed `regenerate` goes at once. That of `verify` is a cache, so it goes only when idle. */
+/** The worktree of a killed `regenerate` goes at once. Those of `verify` and of audits are caches, so they go only when idle. */
 async function sweepWorktrees(repo: Repo, layout: Layout): Promise<void> {
   const { commonDir } = repo.here;
   // A kill may have left only its staging folder, or only its unregistered admin folder.
   const traces = [...namesIn(scratchRoot(layout)), ...namesIn(statePath(commonDir, "removed"))];
-  const queues = namesIn(statePath(commonDir, "locks")).filter((name) => name.startsWith("queue-"));
+  const checkers = namesIn(statePath(commonDir, "locks")).filter((name) => /^(queue|audit)-/.test(name));
   for (const name of new Set(traces.map((trace) => trace.replace(/^(\.hedgerow-)?hedgerow-/, "")))) {
     const site = scratchSite(layout, name);
     if (await openSessionBy(repo.store, "admin_name", site.admin_name)) continue;
     if (/^merge-[0-9a-f]{12}$/.test(name)) await ifAllFree(repo, [name], () => removeScratch(repo, site));
     const index = path.join(adminDirOf(commonDir, site.admin_name), "index");
-    if (name.startsWith("verify-") && isIdle(repo, index) && isIdle(repo, site.worktree))
-      await ifAllFree(repo, queues, () => removeScratch(repo, site));
+    if (/^(sandboxed-\w+-)?(verify|audit)-/.test(name) && isIdle(repo, index) && isIdle(repo, site.worktree))
+      await ifAllFree(repo, checkers, () => removeScratch(repo, site));
   }
 }
 

@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Code } from "../contract/codes.ts";
 import type { Config } from "../contract/config.ts";
 import { at, type Environment } from "../contract/context.ts";
@@ -31,15 +32,17 @@ export interface Workplace {
   author?: Session;
   /** Names the log. */
   logName: string;
+  /** Default: the store's own folder of logs. */
+  logFolder?: string;
 }
 
 export interface Failed extends ShellEnd {
-  step: "setup" | "verify" | "regenerate";
+  step: "setup" | "verify" | "regenerate" | "review" | "rollback";
   command: string;
 }
 
-function logsOf({ here }: Repo, ...name: string[]): string {
-  return statePath(here.commonDir, "logs", ...name);
+export function logOf({ here }: Repo, { logFolder, logName }: Workplace, step: Failed["step"]): string {
+  return path.join(logFolder ?? statePath(here.commonDir, "logs"), `${logName}-${step}.log`);
 }
 
 /** Returns how it failed, if it did. A command that is not configured passes. */
@@ -53,7 +56,7 @@ export async function runUserCommand(
   const options = {
     name: step,
     env: { ...withoutGitState(repo.env), ...place.variables, HEDGEROW_WORKTREE: place.folder },
-    log: logsOf(repo, `${place.logName}-${step}.log`),
+    log: logOf(repo, place, step),
     timeoutSeconds: place.config.timeout ?? LIMITS.default_command_seconds,
     mayLeaveProcesses: step === "setup" && place.folder === place.variables.HEDGEROW_WORKTREE,
   };
@@ -70,17 +73,21 @@ export async function runUserCommand(
   return end.exit_code === 0 && !end.stopped ? undefined : { ...end, step, command };
 }
 
-/** `outcome` says where things stand now. */
-export function commandRefusal(code: Code, failed: Failed, outcome: string, next: NextAction[]): Refusal {
-  const { step, stopped, signal, exit_code, log_path } = failed;
-  const how = {
+/** Completes a sentence that starts with the command. */
+export function howItFailed({ stopped, signal, exit_code }: ShellEnd): string {
+  return {
     cancelled: "was interrupted",
     timeout: 'did not end in time (see "timeout" in hedgerow.json)',
     none: signal ? `was ended by ${signal}` : `failed with status ${exit_code}`,
-  };
+  }[stopped ?? "none"];
+}
+
+/** `outcome` says where things stand now. */
+export function commandRefusal(code: Code, failed: Failed, outcome: string, next: NextAction[]): Refusal {
+  const { step, stopped, log_path } = failed;
   return new Refusal(
     stopped === "cancelled" ? "CANCELLED" : code,
-    `${step} ${how[stopped ?? "none"]}. ${outcome}. Its log is ${log_path}`,
+    `${step} ${howItFailed(failed)}. ${outcome}. Its log is ${log_path}`,
     { details: { ...failed }, next },
   );
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { FENCE_CODES } from "../../claims/fence.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { optional, required, Strings } from "../../contract/fields.ts";
 import { checkCommit, checkPush } from "../../hooks/git-hook.ts";
@@ -19,7 +20,7 @@ export const command = defineCommand({
   positional: "hook",
   stdin: "updates",
   result: v.object({ resources: Strings }),
-  codes: [...GUARD_CODES, "RESOURCE_CLAIM_CONFLICT", "INVALID_HOOK_EVENT"],
+  codes: [...GUARD_CODES, ...FENCE_CODES, "RESOURCE_CLAIM_CONFLICT", "INVALID_HOOK_EVENT"],
   run: (ctx, { hook, updates = "" }) =>
     withRepoAsItIs(ctx, async (repo) => ({
       resources: await (hook === "pre-commit" ? checkCommit(repo) : checkPush(repo, updates)),

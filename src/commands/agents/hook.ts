@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { FENCE_CODES } from "../../claims/fence.ts";
 import { PATH_CODES } from "../../claims/resource.ts";
 import { readEvent } from "../../clients/event.ts";
 import { CLIENT_NAMES, EVENT_READERS } from "../../clients/events.ts";
@@ -28,6 +29,7 @@ export const command = defineCommand({
     "SANDBOX_FORBIDDEN",
     ...GUARD_CODES,
     ...PATH_CODES,
+    ...FENCE_CODES,
     "RESOURCE_CLAIM_CONFLICT",
   ],
   run: async (ctx, { client, event }) => ({

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { AUTHORIZATION_CODES, authorizePaths } from "../../claims/authorize.ts";
 import { claimantOf } from "../../claims/claimant.ts";
+import { requireLease } from "../../claims/fence.ts";
 import { Mode, OPERATION_POLICY, type Operation } from "../../claims/modes.ts";
 import { PATH_CODES, readPath } from "../../claims/resource.ts";
 import type { Context } from "../../contract/context.ts";
@@ -65,7 +66,10 @@ export async function authorize(
     );
 
     const paths = [...new Set(resources.map((typed) => readPath(session.place, typed)))];
-    const standings = await repo.store.read((reader) => authorizePaths(reader, session, paths, required_access));
+    const standings = await repo.store.read(async (reader) => {
+      await requireLease(repo, reader, session, paths, { isPush: operation === "push" });
+      return authorizePaths(reader, session, paths, required_access);
+    });
     const granted = standings.map(({ path, granting }) => ({
       resource: path,
       claim_ids: granting.map(({ claim_id }) => claim_id),

@@ -16,7 +16,7 @@ const Entry = v.object({
   branch: v.string(),
   target: v.string(),
   commit_sha: v.string(),
-  method: v.picklist(["merge", "squash"]),
+  method: v.picklist(["merge", "squash", "take-in"]),
   state: v.picklist(ENTRY_STATES),
   landed_sha: v.nullable(v.string()),
   code: v.nullable(v.string()),

@@ -191,7 +191,7 @@ export function push(input?: T.PushInput, options?: CallOptions): Promise<T.Push
   return callCommand("push", input, options);
 }
 
-/** Merge a session into its target through the queue, then close it. The configured `verify` runs on exactly the merged tree, for all waiting landings at once. The target moves only if it passes. */
+/** Merge a session into its target through the queue, then close it. The configured `verify` runs on exactly the merged tree, for all waiting landings at once. The target moves only if it passes. A task's session lands only once it is accepted. */
 export function land(input?: T.LandInput, options?: CallOptions): Promise<T.LandResult> {
   return callCommand("land", input, options);
 }
@@ -209,6 +209,111 @@ export function forecast(input?: T.ForecastInput, options?: CallOptions): Promis
 /** List the landings that are waiting or being checked. */
 export function queue(input?: T.QueueInput, options?: CallOptions): Promise<T.QueueResult> {
   return callCommand("queue", input, options);
+}
+
+/** Work the plan with many agents: dispatch, audit, retry and land. Accepted work lands on hedgerow/review, for you to read. Only --land moves the real target. Run it again after any interruption: nothing that was accepted is repeated. */
+export function run(input?: T.RunInput, options?: CallOptions): Promise<T.RunResult> {
+  return callCommand("run", input, options);
+}
+
+/** Write a task's file in .hedgerow/tasks. It is Markdown, which you can also write and edit by hand. With no scope it is a draft. */
+export function taskAdd(input: T.TaskAddInput, options?: CallOptions): Promise<T.TaskAddResult> {
+  return callCommand("task add", input, options);
+}
+
+/** List the tasks, each with its state. */
+export function taskList(input?: T.TaskListInput, options?: CallOptions): Promise<T.TaskListResult> {
+  return callCommand("task list", input, options);
+}
+
+/** Show a task: its plan, its state, and each attempt's report and audit. */
+export function taskShow(input?: T.TaskShowInput, options?: CallOptions): Promise<T.TaskShowResult> {
+  return callCommand("task show", input, options);
+}
+
+/** List the tasks that could be dispatched now, the longest chain first. */
+export function taskReady(input?: T.TaskReadyInput, options?: CallOptions): Promise<T.TaskReadyResult> {
+  return callCommand("task ready", input, options);
+}
+
+/** Draw the plan as a Mermaid flowchart. */
+export function taskGraph(input?: T.TaskGraphInput, options?: CallOptions): Promise<T.TaskGraphResult> {
+  return callCommand("task graph", input, options);
+}
+
+/** Check the task files, and name each fault by file and line. */
+export function taskValidate(input?: T.TaskValidateInput, options?: CallOptions): Promise<T.TaskValidateResult> {
+  return callCommand("task validate", input, options);
+}
+
+/** Hand a task to a worker that you start yourself. It creates the task's session, claims its scope, freezes its plan and prints the packet to give the worker. A retry goes on in the same session. */
+export function taskDispatch(input: T.TaskDispatchInput, options?: CallOptions): Promise<T.TaskDispatchResult> {
+  return callCommand("task dispatch", input, options);
+}
+
+/** As the worker: acknowledge the packet and take the lease. */
+export function taskStart(input: T.TaskStartInput, options?: CallOptions): Promise<T.TaskStartResult> {
+  return callCommand("task start", input, options);
+}
+
+/** As the worker: renew the lease. */
+export function taskHeartbeat(input?: T.TaskHeartbeatInput, options?: CallOptions): Promise<T.TaskHeartbeatResult> {
+  return callCommand("task heartbeat", input, options);
+}
+
+/** As the worker: say how the attempt ended, and release the lease. Commit first. Hedgerow adds the commits, paths, model and cost itself. */
+export function taskReport(input: T.TaskReportInput, options?: CallOptions): Promise<T.TaskReportResult> {
+  return callCommand("task report", input, options);
+}
+
+/** Run the ten checks on a reported task, without accepting it. A defect that the worker can mend sends the task to correction, and any other to blocked. */
+export function taskAudit(input: T.TaskAuditInput, options?: CallOptions): Promise<T.TaskAuditResult> {
+  return callCommand("task audit", input, options);
+}
+
+/** Audit a reported task afresh, and accept it if it passes. Then `land` its branch, or let `run` do that. */
+export function taskAccept(input: T.TaskAcceptInput, options?: CallOptions): Promise<T.TaskAcceptResult> {
+  return callCommand("task accept", input, options);
+}
+
+/** End a task's lease, keeping its work and claims. From then on, that worker's reports, edits and commits are refused. */
+export function taskRevoke(input?: T.TaskRevokeInput, options?: CallOptions): Promise<T.TaskRevokeResult> {
+  return callCommand("task revoke", input, options);
+}
+
+/** Queue a failed task again, with its work and the findings. */
+export function taskRetry(input: T.TaskRetryInput, options?: CallOptions): Promise<T.TaskRetryResult> {
+  return callCommand("task retry", input, options);
+}
+
+/** Give a task up: end its worker and release its claims. Its session stays, with the work, as an ordinary one that you can finish, land or discard. */
+export function taskStop(input: T.TaskStopInput, options?: CallOptions): Promise<T.TaskStopResult> {
+  return callCommand("task stop", input, options);
+}
+
+/** Queue a stopped or accepted task afresh, with all its retries. */
+export function taskReopen(input: T.TaskReopenInput, options?: CallOptions): Promise<T.TaskReopenResult> {
+  return callCommand("task reopen", input, options);
+}
+
+/** Run a failed task's `rollback` command in its worktree, and record the outcome. */
+export function taskRollback(input: T.TaskRollbackInput, options?: CallOptions): Promise<T.TaskRollbackResult> {
+  return callCommand("task rollback", input, options);
+}
+
+/** Compare a conversation's age, compactions, tokens and cost with the health limits. */
+export function taskHealth(input?: T.TaskHealthInput, options?: CallOptions): Promise<T.TaskHealthResult> {
+  return callCommand("task health", input, options);
+}
+
+/** Write a goal file and a handoff note, so that a fresh conversation can take over. For a task, it also ends the worker's lease. `task takeover` then lets one successor go on. */
+export function taskRotate(input?: T.TaskRotateInput, options?: CallOptions): Promise<T.TaskRotateResult> {
+  return callCommand("task rotate", input, options);
+}
+
+/** Let one successor go on from a rotation. No writer may remain, and the checkout must still match the goal file. A task is queued for its next attempt. A coordinator's successor is the calling conversation, and its predecessor is refused from then on. */
+export function taskTakeover(input: T.TaskTakeoverInput, options?: CallOptions): Promise<T.TaskTakeoverResult> {
+  return callCommand("task takeover", input, options);
 }
 
 /** Move a finished task to the archive, with its plan. Every outcome must be ticked or struck out. Links to what moves, the priority list and the index follow. */

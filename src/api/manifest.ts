@@ -1,5 +1,6 @@
 import { CONTRACT_ID } from "../contract/envelope.ts";
 import { LIFECYCLES, MOVES, TRANSITIONS } from "../sessions/lifecycle.ts";
+import { TASK_STATES, TASK_TRANSITIONS } from "../tasks/lifecycle.ts";
 import { decideMove } from "./moves.ts";
 
 export interface StateMachine {
@@ -18,7 +19,7 @@ export interface StateManifest {
 
 /** The state machines, from the lifecycle tables. */
 export function generateStateManifest(): StateManifest {
-  return { contract_id: CONTRACT_ID, manifest_version: 1, machines: [sessionRecord(), sessionLifecycle()] };
+  return { contract_id: CONTRACT_ID, manifest_version: 1, machines: [sessionRecord(), sessionLifecycle(), task()] };
 }
 
 /** JSON with sorted keys and a final newline. Equal manifests give equal bytes. */
@@ -51,5 +52,17 @@ function sessionLifecycle(): StateMachine {
     transitions: LIFECYCLES.flatMap((lifecycle) => MOVES.map((move) => decideMove(lifecycle, move)))
       .filter(({ allowed, idempotent }) => allowed && !idempotent)
       .map(({ command, from, to, condition }) => ({ event: command, from, to, condition })),
+  };
+}
+
+function task(): StateMachine {
+  return {
+    name: "task",
+    summary: "How a task moves from the plan to accepted work",
+    initial: "queued",
+    states: [...TASK_STATES],
+    transitions: Object.entries(TASK_TRANSITIONS).flatMap(([event, { from, to, guard }]) =>
+      from.map((state) => ({ event, from: state, to, condition: guard === "none" ? null : guard })),
+    ),
   };
 }

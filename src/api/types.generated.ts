@@ -101,6 +101,7 @@ export type Code =
   | "RETRY_BUDGET_SPENT"
   | "NO_NEW_EVIDENCE"
   | "ROTATION_REFUSED"
+  | "ROLLBACK_FAILED"
   | "AUDIT_FAILED"
   | "TASKS_UNFINISHED"
   | "UNKNOWN_KIND"
@@ -1310,6 +1311,609 @@ export type QueueResult = Success & {
   }>;
   total: number;
   truncated: boolean;
+};
+
+export type RunInput = {
+  /** Only these tasks, and what they wait for */
+  tasks?: string[] | undefined;
+  /** How many workers run at once. Default: 4 */
+  jobs?: number | undefined;
+  /** The agent for tasks that name none: claude, codex or a configured one. Default: the only one there is */
+  agent?: string | undefined;
+  /** Land what waits on the review branch, then work on the target directly */
+  land?: boolean | undefined;
+  /** Run every worker in the sandbox */
+  sandbox?: boolean | undefined;
+  /** The most that this run may spend, in US dollars */
+  max_cost?: number | undefined;
+  /** Do not fetch the target's upstream first */
+  offline?: boolean | undefined;
+  /** Check the plan and the agents, and show the order */
+  dry_run?: boolean | undefined;
+};
+
+export type RunResult = Success & {
+  branch: string;
+  target: string;
+  dry_run: boolean;
+  tasks: Array<{
+    task: string;
+    state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+    attempts: number;
+    landed: boolean;
+    seconds: number | null;
+    cost_usd: number | null;
+    code: string | null;
+    reason: string | null;
+    next_action: NextAction | null;
+  }>;
+  warnings: string[];
+};
+
+export type TaskAddInput = {
+  /** The file's name without .md */
+  task: string;
+  /** Default: the name */
+  title?: string | undefined;
+  /** One line, for the index */
+  description?: string | undefined;
+  /** What the worker is to do, in Markdown */
+  brief?: string | undefined;
+  /** Something that is true once it is done */
+  outcomes?: string[] | undefined;
+  /** A file, folder or pattern that it may write, from the repository's root */
+  scope?: string[] | undefined;
+  /** It may write nothing */
+  read_only?: boolean | undefined;
+  /** A part of the scope that it may not write */
+  exclude?: string[] | undefined;
+  /** An input that must not change under it */
+  frozen?: string[] | undefined;
+  /** A task that it depends on */
+  after?: string[] | undefined;
+  /** A command that its work must pass. Default: the configured verify */
+  verify?: string[] | undefined;
+  /** How often it may be tried again */
+  retries?: number | undefined;
+  /** The agent that works it */
+  agent?: string | undefined;
+  /** The model to ask for */
+  model?: string | undefined;
+  /** How long one attempt may take, such as 20m */
+  timeout?: string | undefined;
+  /** Its worker runs in the sandbox */
+  sandbox?: boolean | undefined;
+};
+
+export type TaskAddResult = Success & {
+  task: string;
+  state: "draft" | "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  file: string;
+};
+
+export type TaskListInput = {
+  /** Only those in this state */
+  state?: "draft" | "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped" | undefined;
+  /** How many to list. Default: 1000 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type TaskListResult = Success & {
+  tasks: Array<{
+    task: string;
+    title: string;
+    state: "draft" | "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+    attempt: number;
+    after: string[];
+    session_id: string | null;
+    landed_on: string | null;
+  }>;
+  total: number;
+  truncated: boolean;
+  warnings: string[];
+};
+
+export type TaskShowInput = {
+  /** The task's stem. Default: the one of this worktree */
+  task?: string | undefined;
+};
+
+export type TaskShowResult = Success & {
+  task: string;
+  title: string;
+  state: "draft" | "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  after: string[];
+  session_id: string | null;
+  landed_on: string | null;
+  finished: boolean;
+  accepted: boolean;
+  runtime_released: boolean | null;
+  landed: boolean;
+  file: string | null;
+  worktree: string | null;
+  evidence: string | null;
+  retries_used: number;
+  plan: {
+    task: string;
+    title: string;
+    description: string | null;
+    scope: string[] | null;
+    exclude: string[];
+    after: string[];
+    verify: string[];
+    frozen: string[];
+    retries: number;
+    agent: string | null;
+    model: string | null;
+    method: string | null;
+    timeout: number | null;
+    sandbox: boolean;
+    review: string | null;
+    rollback: string | null;
+    outcomes: string[];
+  };
+  attempts: Array<{
+    task: string;
+    attempt: number;
+    dispatched_at: string;
+    plan: {
+      task: string;
+      title: string;
+      description: string | null;
+      scope: string[] | null;
+      exclude: string[];
+      after: string[];
+      verify: string[];
+      frozen: string[];
+      retries: number;
+      agent: string | null;
+      model: string | null;
+      method: string | null;
+      timeout: number | null;
+      sandbox: boolean;
+      review: string | null;
+      rollback: string | null;
+      outcomes: string[];
+    };
+    plan_sha256: string;
+    session_id: string;
+    branch: string;
+    target: string;
+    base: string;
+    upstream: string | null;
+    head: string;
+    inputs: Array<{
+      path: string;
+      digest: string;
+      from: "base" | "checkout";
+    }>;
+    inputs_left_changed: string[];
+    model: {
+      policy: "STANDARD" | "EXTENDED" | "ROUTED";
+      requested: string | null;
+      agent: string | null;
+      fingerprint: string;
+    };
+    client: string | null;
+    client_version: string;
+    context_sha256: string;
+    delivery: {
+      message_id: string;
+      payload_sha256: string;
+      idempotency_key: string;
+    };
+    start: {
+      started_at: string;
+      fencing_epoch: number;
+      context_sha256: string;
+      session_id: string;
+      branch: string;
+      head: string;
+      inputs: Array<{
+        path: string;
+        digest: string;
+        from: "base" | "checkout";
+      }>;
+    } | null;
+    launch: {
+      sandboxed: boolean;
+      ending: {
+        exit_code: number | null;
+        signal: string | null;
+        stopped: "timeout" | "interrupted" | "rotation" | null;
+        commit_problem: string | null;
+        usage: {
+          actual_model: string;
+          input_tokens: number | "unknown" | "unsupported";
+          output_tokens: number | "unknown" | "unsupported";
+          cost_usd: number | "unknown" | "unsupported";
+        };
+      } | null;
+    } | null;
+    conversation: {
+      client: string;
+      id: string;
+      transcript: string | null;
+    } | null;
+    health: Array<{
+      event: "START" | "AFTER_COMPACTION" | "MATERIAL_TRANSITION" | "BEFORE_CLOSEOUT";
+      at: string;
+      status: "HEALTHY" | "WARNING" | "ROTATE_REQUIRED" | "UNKNOWN" | "UNSUPPORTED";
+      reasons: string[];
+      reading: {
+        minutes: number | "unknown" | "unsupported";
+        compactions: number | "unknown" | "unsupported";
+        tokens: number | "unknown" | "unsupported";
+        cost_usd: number | "unknown" | "unsupported";
+      };
+    }>;
+    report: {
+      reported_at: string;
+      fencing_epoch: number;
+      result: "FINISHED" | "BLOCKED" | "FAILED" | "OWNER_DECISION_REQUIRED" | "INPUT_CHANGED" | "LEASE_CONFLICT";
+      summary: string;
+      next_action: string | null;
+      review_notes: string | null;
+      rollback: string;
+      head: string | null;
+      commits: string[];
+      paths: string[];
+      checks: string[];
+      requested_model: string | null;
+      actual_model: string;
+      input_tokens: number | "unknown" | "unsupported";
+      output_tokens: number | "unknown" | "unsupported";
+      cost_usd: number | "unknown" | "unsupported";
+      sources: Record<string, "tool" | "client" | "worker">;
+    } | null;
+    audit: {
+      audited_at: string;
+      commit: string | null;
+      checks: Array<{
+        id: "turn" | "identity" | "scope" | "inputs" | "verify" | "health" | "runtime" | "effects" | "lease" | "delivery";
+        status: "pass" | "fail" | "unknown" | "unsupported";
+        summary: string;
+        evidence: Record<string, unknown>;
+      }>;
+      warnings: string[];
+    } | null;
+    failure: {
+      cause: "audit" | "landing" | "expired" | "interrupted" | "revoked" | "rotation";
+      findings: string[];
+      fingerprint: string;
+      evidence: string;
+      checkpoint: {
+        head: string;
+        tree: string;
+        uncommitted: string[];
+      } | null;
+      recovery_owner: "worker" | "coordinator" | "owner";
+      rollback: "not-run" | "succeeded" | "failed";
+    } | null;
+  }>;
+  warnings: string[];
+};
+
+export type TaskReadyInput = {
+  /** The branch that their dependencies must be on. Default: the repository's target */
+  target?: string | undefined;
+  /** How many to list. Default: 1000 */
+  limit?: number | undefined;
+  /** How many to skip */
+  offset?: number | undefined;
+};
+
+export type TaskReadyResult = Success & {
+  target: string;
+  tasks: Array<{
+    task: string;
+    state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+    attempt: number;
+    title: string;
+    scope: string[];
+  }>;
+  total: number;
+  truncated: boolean;
+  held: number;
+};
+
+export type TaskGraphInput = Record<string, never>;
+
+export type TaskGraphResult = Success & {
+  mermaid: string;
+};
+
+export type TaskValidateInput = Record<string, never>;
+
+export type TaskValidateResult = Success & {
+  tasks: number;
+  drafts: number;
+  warnings: string[];
+};
+
+export type TaskDispatchInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+  /** The branch to build and land on, such as hedgerow/review. Default: that of its session, else the repository's */
+  target?: string | undefined;
+  /** Do not fetch the target's upstream first */
+  offline?: boolean | undefined;
+  /** The model to ask for. Default: the task's */
+  model?: string | undefined;
+  /** Default: ROUTED with a model, STANDARD without */
+  model_policy?: "STANDARD" | "EXTENDED" | "ROUTED" | undefined;
+  /** A repeat with the same key returns the same packet */
+  idempotency_key?: string | undefined;
+};
+
+export type TaskDispatchResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  session_id: string;
+  branch: string;
+  target: string;
+  base: string;
+  context_sha256: string;
+  model: {
+    policy: "STANDARD" | "EXTENDED" | "ROUTED";
+    requested: string | null;
+    agent: string | null;
+    fingerprint: string;
+  };
+  delivery: {
+    message_id: string;
+    payload_sha256: string;
+    idempotency_key: string;
+  };
+  worktree: string;
+  packet: string;
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type TaskStartInput = {
+  /** The task's stem. Default: the one of this worktree */
+  task?: string | undefined;
+  /** The hash that the packet gives */
+  context_sha256: string;
+};
+
+export type TaskStartResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  fencing_epoch: number;
+  manifest: {
+    started_at: string;
+    fencing_epoch: number;
+    context_sha256: string;
+    session_id: string;
+    branch: string;
+    head: string;
+    inputs: Array<{
+      path: string;
+      digest: string;
+      from: "base" | "checkout";
+    }>;
+  };
+};
+
+export type TaskHeartbeatInput = {
+  /** The task's stem. Default: the one of this worktree */
+  task?: string | undefined;
+  /** Refuse unless this is the current epoch */
+  epoch?: number | undefined;
+};
+
+export type TaskHeartbeatResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  expires_at: string;
+};
+
+export type TaskReportInput = {
+  /** The task's stem. Default: the one of this worktree */
+  task?: string | undefined;
+  /** The epoch that `task start` gave */
+  epoch: number;
+  /** How it ended */
+  result: "FINISHED" | "BLOCKED" | "FAILED" | "OWNER_DECISION_REQUIRED" | "INPUT_CHANGED" | "LEASE_CONFLICT";
+  /** What was done, or what is in the way */
+  summary: string;
+  /** What you recommend next */
+  next_action?: string | undefined;
+  /** What a reviewer should look at */
+  review_notes?: string | undefined;
+  /** How to undo the attempt. It is recorded, and never run */
+  rollback?: string | undefined;
+};
+
+export type TaskReportResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  report: {
+    reported_at: string;
+    fencing_epoch: number;
+    result: "FINISHED" | "BLOCKED" | "FAILED" | "OWNER_DECISION_REQUIRED" | "INPUT_CHANGED" | "LEASE_CONFLICT";
+    summary: string;
+    next_action: string | null;
+    review_notes: string | null;
+    rollback: string;
+    head: string | null;
+    commits: string[];
+    paths: string[];
+    checks: string[];
+    requested_model: string | null;
+    actual_model: string;
+    input_tokens: number | "unknown" | "unsupported";
+    output_tokens: number | "unknown" | "unsupported";
+    cost_usd: number | "unknown" | "unsupported";
+    sources: Record<string, "tool" | "client" | "worker">;
+  };
+  idempotent: boolean;
+};
+
+export type TaskAuditInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+};
+
+export type TaskAuditResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  branch: string;
+  commit: string | null;
+  checks: Array<{
+    id: "turn" | "identity" | "scope" | "inputs" | "verify" | "health" | "runtime" | "effects" | "lease" | "delivery";
+    status: "pass" | "fail" | "unknown" | "unsupported";
+    summary: string;
+    evidence: Record<string, unknown>;
+  }>;
+  evidence: string;
+  warnings: string[];
+};
+
+export type TaskAcceptInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+  /** A file or folder in the main checkout that you changed yourself, from its root */
+  owner_edits?: string[] | undefined;
+};
+
+export type TaskAcceptResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+  branch: string;
+  commit: string | null;
+  checks: Array<{
+    id: "turn" | "identity" | "scope" | "inputs" | "verify" | "health" | "runtime" | "effects" | "lease" | "delivery";
+    status: "pass" | "fail" | "unknown" | "unsupported";
+    summary: string;
+    evidence: Record<string, unknown>;
+  }>;
+  evidence: string;
+  warnings: string[];
+};
+
+export type TaskRevokeInput = {
+  /** The task's stem. Default: the one of this worktree */
+  task?: string | undefined;
+  /** Why, for the next attempt to read */
+  reason?: string | undefined;
+};
+
+export type TaskRevokeResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+};
+
+export type TaskRetryInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+  /** What is new. The next worker reads it, and a task that failed twice in one way needs it */
+  evidence?: string | undefined;
+};
+
+export type TaskRetryResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+};
+
+export type TaskStopInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+};
+
+export type TaskStopResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+};
+
+export type TaskReopenInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+};
+
+export type TaskReopenResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+};
+
+export type TaskRollbackInput = {
+  /** The task's stem: its file's name without .md */
+  task: string;
+};
+
+export type TaskRollbackResult = Success & {
+  task: string;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+  attempt: number;
+};
+
+export type TaskHealthInput = {
+  /** Whose worker to measure. Default: this worktree's, or else the calling conversation itself */
+  task?: string | undefined;
+  /** The occasion. Default: MATERIAL_TRANSITION */
+  event?: "START" | "AFTER_COMPACTION" | "MATERIAL_TRANSITION" | "BEFORE_CLOSEOUT" | undefined;
+};
+
+export type TaskHealthResult = Success & {
+  task: string | null;
+  state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped" | null;
+  attempt: number | null;
+  event: "START" | "AFTER_COMPACTION" | "MATERIAL_TRANSITION" | "BEFORE_CLOSEOUT";
+  at: string;
+  status: "HEALTHY" | "WARNING" | "ROTATE_REQUIRED" | "UNKNOWN" | "UNSUPPORTED";
+  reasons: string[];
+  reading: {
+    minutes: number | "unknown" | "unsupported";
+    compactions: number | "unknown" | "unsupported";
+    tokens: number | "unknown" | "unsupported";
+    cost_usd: number | "unknown" | "unsupported";
+  };
+  advice: string;
+};
+
+export type TaskRotateInput = {
+  /** Whose worker hands over. Default: this worktree's, or else the calling coordinator itself */
+  task?: string | undefined;
+  /** What the successor needs to know */
+  note?: string | undefined;
+};
+
+export type TaskRotateResult = Success & {
+  handover_id: string;
+  title: string;
+  goal_file: string;
+  handoff_file: string;
+};
+
+export type TaskTakeoverInput = {
+  /** The id that `task rotate` gave */
+  handover: string;
+  /** The owner approves. Not needed where "health" sets "rotation" to "automatic" */
+  approve?: boolean | undefined;
+};
+
+export type TaskTakeoverResult = Success & {
+  handover_id: string;
+  goal_file: string;
+  handoff_file: string;
+  task: string | null;
+  successor: string;
 };
 
 export type TaskArchiveInput = {

@@ -16,7 +16,7 @@ import { readStandardInput } from "./standard-input.ts";
 async function main(argv: string[]): Promise<number> {
   let folder: string | undefined;
   const output = wantsJson(argv) && argv[0] !== "__complete" ? jsonOutput : textOutput(() => folder);
-  const ctx = { ...processContext(output.progress), endProgress: output.endProgress };
+  const ctx = { ...processContext(output.progress), endProgress: output.endProgress, showLive: output.showLive };
   let name: CommandName | undefined;
   let command: Command | undefined;
   try {

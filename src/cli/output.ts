@@ -1,9 +1,11 @@
 import fs from "node:fs";
 import { EXIT, exitStatusOf } from "../contract/codes.ts";
 import type { Command } from "../contract/command.ts";
+import type { Context } from "../contract/context.ts";
 import { failure, success } from "../contract/envelope.ts";
 import type { Refusal } from "../contract/refusal.ts";
 import { line, note, toned, type View } from "../contract/view.ts";
+import type { Live } from "./live.ts";
 
 /** Where a command's results go: one JSON document, or text for a person. */
 export interface Output {
@@ -12,6 +14,7 @@ export interface Output {
   refusal(name: string, refusal: Refusal, command?: Command): Promise<unknown>;
   progress(message: string): void;
   endProgress?(): void;
+  showLive?: Context["showLive"];
 }
 
 /** A reader that has had enough, such as `head`, gives false and is no failure. A full disk is one. */
@@ -42,11 +45,15 @@ export const jsonOutput: Output = {
   progress: () => {},
 };
 
-async function show(stream: NodeJS.WriteStream, view: View, folder?: string): Promise<boolean> {
+async function draw(stream: NodeJS.WriteStream, view: View, folder?: string): Promise<string> {
   const { render } = await import("./render.ts");
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const colour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY === true && TERM !== "dumb");
-  return write(stream, await render(view, { colour, now: new Date(), folder }));
+  return render(view, { colour, now: new Date(), folder });
+}
+
+async function show(stream: NodeJS.WriteStream, view: View, folder?: string): Promise<boolean> {
+  return write(stream, await draw(stream, view, folder));
 }
 
 /** Work that ends sooner than this needs no word of progress. */
@@ -55,6 +62,7 @@ const PROGRESS_DELAY_MS = 400;
 export function textOutput(folder: () => string | undefined): Output {
   let pending: NodeJS.Timeout | undefined;
   let latest = "";
+  let live: Promise<Live> | undefined;
   const endProgress = (): void => {
     clearTimeout(pending);
     pending = undefined;
@@ -62,6 +70,7 @@ export function textOutput(folder: () => string | undefined): Output {
   return {
     async result(name, result, view, command) {
       endProgress();
+      await (await live)?.end();
       const wasRead = await show(command?.viewIsAside ? process.stderr : process.stdout, view(), folder());
       const { warnings } = success(name, result);
       if (warnings.length > 0)
@@ -73,6 +82,7 @@ export function textOutput(folder: () => string | undefined): Output {
     },
     async refusal(name, refusal, command) {
       endProgress();
+      await (await live)?.end();
       const { code, message, details } = failure(name, refusal);
       if (exitStatusOf(code) === EXIT.faults && command?.viewFaults)
         await show(process.stdout, command.viewFaults(details), folder());
@@ -91,6 +101,12 @@ export function textOutput(folder: () => string | undefined): Output {
       );
     },
     endProgress,
+    showLive(news, board) {
+      live ??= import("./live.ts").then(({ openLive }) =>
+        openLive(process.stderr, (view) => draw(process.stderr, view)),
+      );
+      void live.then((opened) => opened.show(news, board));
+    },
     progress(message) {
       latest = message;
       pending ??= setTimeout(() => {

@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { escapeText, quoteWord } from "../contract/quoting.ts";
 import type { Block, Cell, Tone, View } from "../contract/view.ts";
 
 export interface Screen {
@@ -14,17 +15,6 @@ const STYLES = { good: "green", bad: "red", warn: "yellow", dim: "dim", strong: 
 >;
 /** A list is for reading; the whole of it is in --json. */
 const LONGEST_LIST = 40;
-
-/** Control and direction characters would let a name move the cursor or disguise itself. */
-function escapeText(text: string, keep = ""): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
-    if (keep.includes(character)) return character;
-    return (
-      { "\n": "\\n", "\t": "\\t", "\r": "\\r" }[character] ??
-      `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
-    );
-  });
-}
 
 function paint({ colour }: Screen, tone: Tone | undefined, text: string): string {
   return colour && tone && text ? styleText(STYLES[tone], text, { validateStream: false }) : text;
@@ -70,18 +60,11 @@ async function table(rows: Cell[][], columns: string[] | undefined, screen: Scre
   );
 }
 
-/** A word as a POSIX shell needs it typed. */
-function quote(word: string): string {
-  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
-  return escapeText(word) === word
-    ? `'${word.replaceAll("'", "'\\''")}'`
-    : `$'${escapeText(word.replace(/['\\]/g, "\\$&"))}'`;
-}
-
 async function renderBlock(block: Block, screen: Screen): Promise<string[]> {
   if ("rows" in block) return table(block.rows, block.columns, screen);
   if ("verbatim" in block) return [escapeText(block.verbatim.replaceAll("\r\n", "\n").replace(/\n$/, ""), "\n\t")];
-  if ("exports" in block) return Object.entries(block.exports).map(([name, value]) => `export ${name}=${quote(value)}`);
+  if ("exports" in block)
+    return Object.entries(block.exports).map(([name, value]) => `export ${name}=${quoteWord(value)}`);
   if ("line" in block)
     return [
       block.line
@@ -94,7 +77,7 @@ async function renderBlock(block: Block, screen: Screen): Promise<string[]> {
     const start = ["hedgerow", ...(screen.folder ? ["-C", screen.folder] : [])];
     return block.commands.flatMap(({ why, argv, destructive }) => [
       `  ${paint(screen, "dim", `${escapeText(why)}${destructive ? " (destructive)" : ""}:`)}`,
-      `    ${paint(screen, "strong", [...(argv[0] === "-C" || argv.includes("--help") ? ["hedgerow"] : start), ...argv].map(quote).join(" "))}`,
+      `    ${paint(screen, "strong", [...(argv[0] === "-C" || argv.includes("--help") ? ["hedgerow"] : start), ...argv].map(quoteWord).join(" "))}`,
     ]);
   }
   const { heading, items } = block;

@@ -13,7 +13,8 @@ export interface EditedPath {
 export type Action =
   | { kind: "edit"; paths: EditedPath[] }
   | { kind: "before-shell" | "after-shell"; command: string }
-  | { kind: "session-start" | "compaction" | "stop" | "other" }
+  | { kind: "session-start"; isCompacted: boolean }
+  | { kind: "compaction" | "stop" | "other" }
   | { kind: "worktree-create"; name: string }
   | { kind: "worktree-remove"; worktree: string };
 
@@ -56,7 +57,6 @@ export function field<T>(schema: v.GenericSchema<unknown, T>, value: unknown, na
 export const PathText = v.pipe(v.string(), v.regex(/^[^\0]+$/, "must be a path"));
 
 const LIFECYCLE = new Map<string, Action>([
-  ["SessionStart", { kind: "session-start" }],
   ["PreCompact", { kind: "compaction" }],
   ["Stop", { kind: "stop" }],
 ]);
@@ -79,7 +79,9 @@ export function readEvent(reader: EventReader, text: string): AgentEvent {
   const { hook_event_name: name, cwd, session_id: conversation, transcript_path: transcript } = payload;
   const action = /^(PreToolUse|PostToolUse(Failure)?)$/.test(name)
     ? toolAction(reader, payload)
-    : (LIFECYCLE.get(name) ?? reader.ownAction?.(payload));
+    : name === "SessionStart"
+      ? { kind: "session-start" as const, isCompacted: payload.source === "compact" }
+      : (LIFECYCLE.get(name) ?? reader.ownAction?.(payload));
   // An event that carries a tool call under a name that is not known may be an edit about to happen.
   if (!action && "tool_name" in payload) throw unreadable(`the event ${name} is not one that Hedgerow knows`);
   return { name, cwd, conversation, transcript, action: action ?? { kind: "other" } };

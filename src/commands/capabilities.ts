@@ -13,6 +13,7 @@ import { LayerState, REQUIRED_LAYERS } from "../sandbox/probe.ts";
 import { DENIED_SYSCALLS, SECCOMP_VERSION } from "../sandbox/seccomp.ts";
 import { ARCHITECTURES } from "../sandbox/syscalls.ts";
 import { LIFECYCLE_RULES, TRANSITIONS } from "../sessions/lifecycle.ts";
+import { TASK_STATES, TASK_TRANSITIONS } from "../tasks/lifecycle.ts";
 import { SERVED_COMMANDS } from "./sandbox/serve.ts";
 import { CommandDescription, describeCommand, jsonSchemaOf } from "./shared/describe.ts";
 
@@ -69,6 +70,7 @@ export const capabilitiesCommand = (
           transitions: rowsOf("event", TRANSITIONS),
           retirement: rowsOf("lifecycle", LIFECYCLE_RULES),
         },
+        task: { states: TASK_STATES, transitions: rowsOf("event", TASK_TRANSITIONS) },
       },
       sandbox: {
         architectures: ARCHITECTURES,

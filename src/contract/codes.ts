@@ -113,6 +113,7 @@ export const CODES = {
   RETRY_BUDGET_SPENT: [refused, "The task has no retries left"],
   NO_NEW_EVIDENCE: [refused, "The task failed the same way twice, and nothing new is known"],
   ROTATION_REFUSED: [refused, "The handover is not approved, does not match the checkout, or was taken"],
+  ROLLBACK_FAILED: [refused, "The task's rollback command failed"],
   AUDIT_FAILED: [faults, "The audit found faults in the task's work"],
   TASKS_UNFINISHED: [faults, "The run ended with tasks left over"],
 

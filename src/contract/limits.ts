@@ -13,6 +13,7 @@ const INPUT_LIMITS = {
   branch_bytes: 200,
   label_characters: 256,
   note_characters: 4096,
+  report_characters: 65_536,
   commit_message_bytes: MiB,
   diff_paths: 1000,
   patch_bytes: 64 * MiB,

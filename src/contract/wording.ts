@@ -10,6 +10,12 @@ export function some(names: readonly string[]): string {
   return names.length > 3 ? `${shown} and ${names.length - 3} more` : shown;
 }
 
+/** The start of a text, to stand in a sentence or a table. */
+export function shortLine(text: string, length = 200): string {
+  const [first = ""] = text.trim().split(/[\r\n]/, 1);
+  return first.length > length ? `${first.slice(0, length - 1).toWellFormed()}…` : first;
+}
+
 export function shortSha(sha: string): string {
   return sha.slice(0, 10);
 }

@@ -33,8 +33,13 @@ async function holdings(reader: Reader, session: Session): Promise<string> {
   return claims.length === 0 ? "nothing yet" : `${claims.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }
 
-/** What an agent is told when its conversation starts. It stays short however many sessions there are. */
-export async function briefing(reader: Reader, own: Session | undefined, isSandboxed: boolean): Promise<string> {
+/** What an agent is told when its conversation starts. It stays short however many sessions there are. A `task` has rules of its own. */
+export async function briefing(
+  reader: Reader,
+  own: Session | undefined,
+  isSandboxed: boolean,
+  task?: string[],
+): Promise<string> {
   const others = (await openSessions(reader))
     .filter(({ session_id }) => session_id !== own?.session_id)
     .sort((a, b) => b.updated_at.localeCompare(a.updated_at));
@@ -51,7 +56,7 @@ export async function briefing(reader: Reader, own: Session | undefined, isSandb
         ...(own.setup === "done"
           ? []
           : ["Its setup has not finished, so dependencies may be missing. Run `hedgerow session setup`."]),
-        ...instructions(own, isSandboxed),
+        ...(task ?? instructions(own, isSandboxed)),
       ]
     : [
         "Agents in this repository work in Hedgerow sessions, and you are in none. An edit here to a file that a session holds is refused.",

@@ -3,6 +3,7 @@ import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { recordCaller } from "./agent-process.ts";
 import { briefing } from "./briefing.ts";
+import { taskBriefing } from "./task-events.ts";
 
 /** Records who works in the session, and returns what to tell them. */
 export async function greet(
@@ -10,7 +11,9 @@ export async function greet(
   session: Session | undefined,
   client: string,
   event: AgentEvent,
+  isCompacted: boolean,
 ): Promise<string> {
   if (session) await recordCaller(repo, session, client, event);
-  return repo.store.read((reader) => briefing(reader, session, repo.sandboxFolder !== undefined));
+  const task = session && (await taskBriefing(repo, session, client, event, isCompacted));
+  return repo.store.read((reader) => briefing(reader, session, repo.sandboxFolder !== undefined, task));
 }

@@ -18,7 +18,7 @@ export function parallelism(): number {
 
 const PASSING_MS = 200;
 
-const hasProc = process.platform === "linux";
+export const hasProc = process.platform === "linux";
 
 /** It takes 3 ms to load, which a command that starts nothing should not pay. */
 export function childProcess(): typeof import("node:child_process") {
@@ -26,7 +26,7 @@ export function childProcess(): typeof import("node:child_process") {
 }
 
 /** A process may end, or be another user's, at any point of a reading. */
-function ifReadable<T>(read: () => T): T | undefined {
+export function ifReadable<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -34,7 +34,7 @@ function ifReadable<T>(read: () => T): T | undefined {
   }
 }
 
-function pids(): number[] {
+export function pids(): number[] {
   return fs.readdirSync("/proc").map(Number).filter(Number.isInteger);
 }
 
@@ -48,7 +48,7 @@ function readProcess(pid: number): RunningProcess[] {
   return found ?? [];
 }
 
-function outputOf(program: string, args: string[]): Promise<string> {
+export function outputOf(program: string, args: string[]): Promise<string> {
   return new Promise((resolve) =>
     childProcess().execFile(program, args, { maxBuffer: 1 << 26 }, (_error, stdout) => resolve(stdout)),
   );

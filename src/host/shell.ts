@@ -38,7 +38,7 @@ export interface ShellEnd {
   output: string;
 }
 
-function tailOf(log: string): string {
+export function tailOf(log: string): string {
   const descriptor = fs.openSync(log, "a+");
   try {
     const start = Math.max(0, fs.fstatSync(descriptor).size - TAIL_BYTES);

@@ -27,11 +27,19 @@ export async function recordAgent(tx: Transaction, { process, ...agent }: Agent)
 export const AgentState = v.nullable(v.picklist(["running", "orphaned"]));
 export type AgentState = v.InferOutput<typeof AgentState>;
 
-export async function agentStateOf(reader: Reader, sessionId: string): Promise<AgentState> {
-  const known = await reader.all<ProcessIdentity>(
+function processesOf(reader: Reader, sessionId: string): Promise<ProcessIdentity[]> {
+  return reader.all(
     "SELECT pid, birth FROM agents WHERE session_id = ? AND pid IS NOT NULL ORDER BY started_at DESC",
     sessionId,
   );
+}
+
+export async function agentStateOf(reader: Reader, sessionId: string): Promise<AgentState> {
+  const known = await processesOf(reader, sessionId);
   if (known.length === 0) return null;
   return known.every(hasEnded) ? "orphaned" : "running";
+}
+
+export async function liveAgentsOf(reader: Reader, sessionId: string): Promise<number[]> {
+  return (await processesOf(reader, sessionId)).filter((known) => !hasEnded(known)).map(({ pid }) => pid);
 }

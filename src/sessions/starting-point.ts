@@ -60,8 +60,8 @@ export async function findTarget(
 }
 
 /** The target of a session that would be created now. */
-export async function defaultTarget(repo: Repo, layout: Layout): Promise<StartingPoint> {
-  return findTarget(repo, layout, await listRefs(inRepository(repo), [HEADS, ORIGIN_HEAD]), undefined);
+export async function defaultTarget(repo: Repo, layout: Layout, named?: string): Promise<StartingPoint> {
+  return findTarget(repo, layout, await listRefs(inRepository(repo), [HEADS, ORIGIN_HEAD]), named);
 }
 
 export async function findBase(

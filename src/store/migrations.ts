@@ -136,7 +136,7 @@ export const MIGRATIONS: readonly Migration[] = [
       attempt INTEGER NOT NULL,
       retries_used INTEGER NOT NULL,
       session_id ${text},
-      accepted_commit ${text},
+      proof_commit ${text},
       plan_sha256 ${text},
       memory ${text} NOT NULL,
       updated_at ${text} NOT NULL

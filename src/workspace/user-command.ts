@@ -74,7 +74,11 @@ export async function runUserCommand(
 }
 
 /** Completes a sentence that starts with the command. */
-export function howItFailed({ stopped, signal, exit_code }: ShellEnd): string {
+export function howItFailed({
+  stopped,
+  signal,
+  exit_code,
+}: Pick<ShellEnd, "stopped" | "signal" | "exit_code">): string {
   return {
     cancelled: "was interrupted",
     timeout: 'did not end in time (see "timeout" in hedgerow.json)',

@@ -1,3 +1,4 @@
+import { leaseOf } from "../../claims/lease-table.ts";
 import type { AgentEvent, EditedPath } from "../../clients/event.ts";
 import { type ClientName, contextOutput } from "../../clients/events.ts";
 import { at, type Context } from "../../contract/context.ts";
@@ -50,17 +51,26 @@ export async function answer(caller: Context, client: ClientName, sent: AgentEve
     case "session-start":
       return inform(
         atHome(async (repo, session) =>
-          (await import("../../hooks/session-start.ts")).greet(repo, session, client, event),
+          (await import("../../hooks/session-start.ts")).greet(repo, session, client, event, action.isCompacted),
         ),
       );
     case "compaction":
     case "stop": {
       const kind = action.kind === "stop" ? "agent.stopped" : "agent.compacted";
-      await atHome(
-        async ({ store }, session) =>
-          session &&
-          store.write((tx) => logEvent(tx, session.session_id, kind, { client, conversation_id: conversation })),
-      ).catch(() => {});
+      await atHome(async (repo, session) => {
+        if (!session) return;
+        await repo.store.write((tx) =>
+          logEvent(tx, session.session_id, kind, { client, conversation_id: conversation }),
+        );
+        if (await leaseOf(repo.store, session.session_id))
+          await (await import("../../hooks/task-events.ts")).feedGate(
+            repo,
+            session,
+            client,
+            event,
+            "MATERIAL_TRANSITION",
+          );
+      }).catch(() => {});
       return undefined;
     }
     case "worktree-create":

@@ -1,3 +1,4 @@
+import { leaseOf } from "../../claims/lease-table.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { flag, text } from "../../contract/fields.ts";
 import { done, note } from "../../contract/view.ts";
@@ -5,13 +6,14 @@ import { count, shortSha } from "../../contract/wording.ts";
 import { Landing, landSession } from "../../landing/land.ts";
 import { HEAD_CODES } from "../../ownership/guard.ts";
 import { WORKTREE_CODES } from "../../ownership/presence.ts";
+import { callersLease, requireCoordinator } from "../../tasks/roles.ts";
 import { session } from "../shared/inputs.ts";
 import { withSession } from "../shared/repository.ts";
 
 export const command = defineCommand({
   summary: "Merge a session into its target through the queue, then close it",
   description:
-    "The configured `verify` runs on exactly the merged tree, for all waiting landings at once. The target moves only if it passes.",
+    "The configured `verify` runs on exactly the merged tree, for all waiting landings at once. The target moves only if it passes. A task's session lands only once it is accepted.",
   effect: "write",
   input: {
     session,
@@ -34,8 +36,17 @@ export const command = defineCommand({
     "TARGET_DIRTY",
     "INVALID_REMOTE",
     "PUSH_FAILED",
+    "NOT_COORDINATOR",
+    "INVALID_TASK_STATE",
   ],
-  run: (ctx, input) => withSession(ctx, input.session, (repo, selected) => landSession(repo, selected, input)),
+  run: (ctx, input) =>
+    withSession(ctx, input.session, async (repo, selected) => {
+      const lease = await leaseOf(repo.store, selected.session_id);
+      if (lease || (await callersLease(repo))) await requireCoordinator(repo);
+      return lease
+        ? (await import("../../tasks/land.ts")).landTask(repo, lease.task, selected, input)
+        : landSession(repo, selected, input);
+    }),
   view: ({ branch, target, landed_sha, verified, batch_size, idempotent, closed, pushed }) => {
     const company = batch_size > 1 ? ` with ${count(batch_size - 1, "other")}` : "";
     return [

@@ -1,12 +1,15 @@
 import path from "node:path";
 import * as v from "valibot";
+import { leaseOf } from "../../claims/lease-table.ts";
 import type { Command } from "../../contract/command.ts";
 import type { Context } from "../../contract/context.ts";
 import { Refusal } from "../../contract/refusal.ts";
 import { isWithin } from "../../host/files.ts";
 import type { Session } from "../../ownership/session.ts";
 import type { Job } from "../../sandbox/supervise.ts";
+import { withoutConversation } from "../../tasks/caller.ts";
 import { executeHere } from "../execute.ts";
+import { withRepoAsItIs } from "../shared/repository.ts";
 
 /** All that the inside may ask for. None of these writes in the worktree, or runs anything from it. */
 const SERVED: Record<string, () => Promise<{ command: Command }>> = {
@@ -22,6 +25,13 @@ const SERVED: Record<string, () => Promise<{ command: Command }>> = {
   guard: () => import("../claims/guard.ts"),
   authorize: () => import("../claims/authorize.ts"),
   checkpoint: () => import("../changes/checkpoint.ts"),
+  "task show": () => import("../tasks/show.ts"),
+  "task start": () => import("../tasks/start.ts"),
+  "task heartbeat": () => import("../tasks/heartbeat.ts"),
+  "task report": () => import("../tasks/report.ts"),
+  "task revoke": () => import("../tasks/revoke.ts"),
+  "task health": () => import("../tasks/health.ts"),
+  "task rotate": () => import("../tasks/rotate.ts"),
   hook: () => import("../agents/hook.ts"),
 };
 
@@ -49,6 +59,13 @@ function notServed(name: string, { target }: Session): Refusal {
   );
 }
 
+async function requireOwnTask(ctx: Context, { session_id, branch }: Session, named: unknown): Promise<void> {
+  const lease = await withRepoAsItIs(ctx, ({ store }) => leaseOf(store, session_id));
+  if (!lease) throw forbidden(`${branch} is no task's session`);
+  if (named !== undefined && named !== lease.task)
+    throw forbidden(`Inside its sandbox, ${lease.task} can only act for itself`);
+}
+
 /** Answers for one session, whatever the request says of itself. */
 export function serveSession(ctx: Context, session: Session): Job["serve"] {
   const { session_id, branch, worktree } = session;
@@ -61,12 +78,16 @@ export function serveSession(ctx: Context, session: Session): Job["serve"] {
     if (input.session !== undefined && input.session !== session_id && input.session !== branch)
       throw forbidden(`Inside its sandbox, ${branch} can only act for itself`);
 
+    if (name.startsWith("task ")) await requireOwnTask(ctx, session, input.task);
+
     const { command } = await load();
     const folder = path.resolve(worktree, cwd);
     const confined = {
       ...ctx,
       cwd: worktree,
       signal,
+      // The conversation that started the launcher is not the one inside.
+      env: withoutConversation(ctx.env),
       progress: (): void => {},
       sandboxIsMidOperation,
       sandboxFolder: isWithin(worktree, folder) ? folder : worktree,

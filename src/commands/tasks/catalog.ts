@@ -1,3 +1,25 @@
 import type { CatalogEntry } from "../catalog-entry.ts";
 
-export const TASK_COMMANDS = {} satisfies Record<string, CatalogEntry>;
+export const TASK_COMMANDS = {
+  run: { section: "Tasks", everyday: true, load: () => import("./run.ts") },
+  "task add": { section: "Tasks", everyday: true, load: () => import("./add.ts") },
+  "task list": { section: "Tasks", everyday: true, load: () => import("./list.ts") },
+  "task show": { section: "Tasks", tool: "worker", load: () => import("./show.ts") },
+  "task ready": { section: "Tasks", load: () => import("./ready.ts") },
+  "task graph": { section: "Tasks", load: () => import("./graph.ts") },
+  "task validate": { section: "Tasks", load: () => import("./validate.ts") },
+  "task dispatch": { section: "Tasks", load: () => import("./dispatch.ts") },
+  "task start": { section: "Tasks", tool: "worker", load: () => import("./start.ts") },
+  "task heartbeat": { section: "Tasks", load: () => import("./heartbeat.ts") },
+  "task report": { section: "Tasks", tool: "worker", load: () => import("./report.ts") },
+  "task audit": { section: "Tasks", load: () => import("./audit.ts") },
+  "task accept": { section: "Tasks", load: () => import("./accept.ts") },
+  "task revoke": { section: "Tasks", load: () => import("./revoke.ts") },
+  "task retry": { section: "Tasks", load: () => import("./retry.ts") },
+  "task stop": { section: "Tasks", load: () => import("./stop.ts") },
+  "task reopen": { section: "Tasks", load: () => import("./reopen.ts") },
+  "task rollback": { section: "Tasks", load: () => import("./rollback.ts") },
+  "task health": { section: "Tasks", load: () => import("./health.ts") },
+  "task rotate": { section: "Tasks", load: () => import("./rotate.ts") },
+  "task takeover": { section: "Tasks", load: () => import("./takeover.ts") },
+} satisfies Record<string, CatalogEntry>;

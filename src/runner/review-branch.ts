@@ -1,0 +1,95 @@
+import { Refusal } from "../contract/refusal.ts";
+import { HEADS, isAncestor, resolveCommit, updateRefs } from "../git/refs.ts";
+import type { QueueEntry } from "../landing/queue-table.ts";
+import { submit } from "../landing/submit.ts";
+import { markConfined } from "../ownership/confinement.ts";
+import { inRepository, type Repo } from "../ownership/repo.ts";
+import { adminDirOfSession, type Session } from "../ownership/session.ts";
+import { openSessionBy } from "../ownership/session-table.ts";
+import { closeSession } from "../sessions/close.ts";
+import { createSession } from "../sessions/create.ts";
+import { planCreate } from "../sessions/create-plan.ts";
+import { discardSession } from "../sessions/discard.ts";
+import { proveIntegration } from "../sessions/proof.ts";
+import { REVIEW_BRANCH } from "../tasks/base.ts";
+
+/** Carries one branch into the other, so that the merge queue does the work and a conflict has a worktree to be resolved in. */
+const COURIER = "hedgerow/courier";
+
+interface Delivery extends Pick<QueueEntry, "target" | "method" | "message"> {
+  commit: string;
+  /** The network that its checks may have, if they must run in a sandbox. */
+  confinement?: "inherited" | "none";
+}
+
+/** Makes the review branch hold `base`, the real target's tip. */
+export async function takeInTarget(repo: Repo, target: string, base: string): Promise<void> {
+  const scope = inRepository(repo);
+  const review = await resolveCommit(scope, HEADS + REVIEW_BRANCH);
+  if (!review) await updateRefs(scope, "hedgerow: run", [{ name: HEADS + REVIEW_BRANCH, from: null, to: base }]);
+  else if (!(await isAncestor(scope, base, review)))
+    await carry(
+      repo,
+      {
+        commit: base,
+        target: REVIEW_BRANCH,
+        method: "take-in",
+        message: `Merge branch '${target}' into ${REVIEW_BRANCH}`,
+      },
+      `${REVIEW_BRANCH} cannot take in ${target}`,
+    );
+  await dismissCourier(repo);
+}
+
+/** Lands what waits on the review branch. */
+export async function landReview(repo: Repo, target: string, confinement: Delivery["confinement"]): Promise<void> {
+  const scope = inRepository(repo);
+  const review = await resolveCommit(scope, HEADS + REVIEW_BRANCH);
+  if (review && (await proveIntegration(scope, target, review)).by === "unproven")
+    await carry(
+      repo,
+      {
+        commit: review,
+        target,
+        method: "merge",
+        message: `Merge branch '${REVIEW_BRANCH}' into ${target}`,
+        confinement,
+      },
+      `${REVIEW_BRANCH} cannot land on ${target}`,
+    );
+  await dismissCourier(repo);
+}
+
+async function carry(repo: Repo, delivery: Delivery, failure: string): Promise<void> {
+  const { method, message, confinement } = delivery;
+  const { session, head } = await courierFor(repo, delivery);
+  if (confinement) markConfined(adminDirOfSession(repo.here.commonDir, session), confinement);
+  await submit(repo, session, { commit_sha: head, method, message }).catch((error) => {
+    if (!(error instanceof Refusal) || error.code === "CANCELLED") throw error;
+    throw new Refusal(
+      error.code,
+      `${failure}: ${error.message}. Mend and commit it in ${session.worktree}, then run again`,
+      {
+        details: error.details,
+        next: error.next.filter(({ id }) => id !== "land"),
+      },
+    );
+  });
+}
+
+/** One from an earlier run is used again if the owner may have mended this very delivery in it. */
+async function courierFor(repo: Repo, { commit, target }: Delivery): Promise<{ session: Session; head: string }> {
+  const earlier = await openSessionBy(repo.store, "branch", COURIER);
+  const head = earlier && (await resolveCommit(inRepository(repo), HEADS + COURIER));
+  if (earlier?.target === target && head && (await isAncestor(inRepository(repo), commit, head)))
+    return { session: earlier, head };
+  if (earlier) await discardSession(repo, earlier, {});
+  const { session } = await createSession(repo, await planCreate(repo, { branch: COURIER, target, base: commit }), {});
+  return { session, head: commit };
+}
+
+/** Closing refuses one that holds work of the owner's, and that one stays. */
+async function dismissCourier(repo: Repo): Promise<void> {
+  const courier = await openSessionBy(repo.store, "branch", COURIER);
+  if (courier) await closeSession(repo, courier).catch((error) => error instanceof Refusal || Promise.reject(error));
+}

@@ -1,0 +1,157 @@
+import pLimit from "p-limit";
+import { LIMITS } from "../contract/limits.ts";
+import { Refusal } from "../contract/refusal.ts";
+import { HEADS, resolveCommit } from "../git/refs.ts";
+import { lockHolder } from "../host/processes.ts";
+import { namedLock } from "../ownership/locks.ts";
+import { inRepository, type Repo } from "../ownership/repo.ts";
+import { anyFolding } from "../ownership/session-table.ts";
+import { defaultTarget } from "../sessions/starting-point.ts";
+import { ifLockFree } from "../store/lock.ts";
+import { baseOf, fetchUpstream, REVIEW_BRANCH } from "../tasks/base.ts";
+import { LIST_TASKS, type Plan } from "../tasks/plan/plan.ts";
+import type { TaskSpec } from "../tasks/plan/spec.ts";
+import { absentFrom } from "../tasks/presence.ts";
+import { siteOf } from "../tasks/site.ts";
+import { activeSessionOf } from "../tasks/task-session.ts";
+import { attemptOf, type TaskRow, taskRows } from "../tasks/task-table.ts";
+import { type Agent, workerEnvironment } from "./agent.ts";
+import { openBudget } from "./budget.ts";
+import { clashTest } from "./clash.ts";
+import { describeTasks, type RunResult, requireFinished } from "./result.ts";
+import { landReview, takeInTarget } from "./review-branch.ts";
+import type { Run } from "./run-state.ts";
+import { schedule } from "./schedule.ts";
+import { passedOver } from "./selection.ts";
+import { openTally } from "./tally.ts";
+import { takeTurn, tidy } from "./turn.ts";
+import { UNSEEN_EXIT, windUp } from "./wind-up.ts";
+
+export interface RunRequest {
+  plan: Plan;
+  /** In the order of their priority. */
+  specs: TaskSpec[];
+  named: string[];
+  agentFor(task: string): Agent;
+  warnings: string[];
+  jobs?: number;
+  land?: boolean;
+  sandbox?: boolean;
+  offline?: boolean;
+  maxCostUsd?: number;
+  /** This command line, to suggest again. */
+  argv: string[];
+}
+
+const TICK_MS = 1000;
+
+/** The tasks that are accepted and that `tip` holds. */
+async function doneOn(
+  repo: Repo,
+  rows: ReadonlyMap<string, TaskRow>,
+  specs: readonly TaskSpec[],
+  branch: string,
+  tip: string,
+): Promise<Set<string>> {
+  const accepted = specs.flatMap(({ task }) => rows.get(task) ?? []).filter(({ state }) => state === "accepted");
+  const absent = await absentFrom(repo, accepted, branch, tip);
+  return new Set(accepted.map(({ task }) => task).filter((task) => !absent.has(task)));
+}
+
+export async function previewRun(repo: Repo, { plan, specs, named, land, warnings }: RunRequest): Promise<RunResult> {
+  const { target, tip } = await defaultTarget(repo, plan.layout);
+  const review = await resolveCommit(inRepository(repo), HEADS + REVIEW_BRANCH);
+  const rows = await taskRows(repo.store);
+  const done = await doneOn(repo, rows, specs, target, tip);
+  if (review) for (const task of await doneOn(repo, rows, specs, REVIEW_BRANCH, review)) done.add(task);
+  return {
+    branch: land ? target : REVIEW_BRANCH,
+    target,
+    dry_run: true,
+    tasks: describeTasks(specs, { rows, done, entries: new Map(), again: undefined, now: 0 }),
+    warnings: [...warnings, ...passedOver(plan, rows, named)],
+  };
+}
+
+/** Works the plan until nothing more can move. One run at a time coordinates a repository. */
+export async function runPlan(caller: Repo, request: RunRequest): Promise<RunResult> {
+  const lock = namedLock(caller, "coordinator", "the plan");
+  const result = await ifLockFree(caller, lock, (repo) => coordinate(repo, request));
+  if (result) return requireFinished(result);
+  const holder = await lockHolder(lock.file);
+  throw new Refusal("COORDINATOR_BUSY", `Another run${holder ? `, process ${holder.pid},` : ""} is working this plan`, {
+    details: { pid: holder?.pid ?? null },
+    next: [LIST_TASKS],
+  });
+}
+
+async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult> {
+  const { plan, specs, land = false, sandbox = false, jobs = LIMITS.default_jobs, argv } = request;
+  const { layout } = plan;
+  const { target } = await defaultTarget(caller, layout);
+  const branch = land ? target : REVIEW_BRANCH;
+  const upstream = request.offline ? null : await fetchUpstream(caller, layout, target, [...argv, "--offline"]);
+  if (land) await landReview(caller, target, sandbox ? (layout.config.sandbox?.network ?? "inherited") : undefined);
+  else await takeInTarget(caller, target, await baseOf(caller, target, upstream));
+
+  const before = await taskRows(caller.store);
+  const done = await doneOn(caller, before, specs, branch, await baseOf(caller, branch, upstream));
+  const open = specs.filter(({ task }) => !done.has(task));
+  caller.endProgress?.();
+  const tally = openTally(
+    caller,
+    open.map(({ task }) => task),
+  );
+  const run: Run = {
+    ...siteOf(plan),
+    repo: { ...caller, progress: () => {} },
+    plan,
+    branch,
+    upstream,
+    jobs,
+    sandbox,
+    agentFor: request.agentFor,
+    env: workerEnvironment(caller),
+    budget: request.maxCostUsd === undefined ? undefined : openBudget(request.maxCostUsd),
+    audits: pLimit(jobs),
+    tally,
+  };
+  await resumeAfterDeadRunner(run, before, done);
+
+  const ticker = setInterval(tally.show, TICK_MS);
+  const asker = { session_id: "", folding: await anyFolding(caller.store), shared: layout.config.shared ?? {} };
+  await schedule({
+    graph: new Map(open.map(({ task, after }) => [task, after])),
+    jobs,
+    signal: caller.signal,
+    clash: clashTest(open, asker),
+    async turn(task, freeSlot) {
+      const end = await takeTurn(run, task, freeSlot);
+      if (end === "done") done.add(task);
+      return end;
+    },
+  }).finally(() => clearInterval(ticker));
+
+  const rows = await taskRows(caller.store);
+  return {
+    branch,
+    target,
+    dry_run: false,
+    tasks: describeTasks(specs, { rows, done, entries: tally.entries, again: argv, now: caller.now().getTime() }),
+    warnings: [...request.warnings, ...passedOver(plan, rows, request.named), ...tally.warnings],
+  };
+}
+
+/** This run holds the coordinator's lock, so a launched worker whose end was never recorded has lost its runner. */
+async function resumeAfterDeadRunner(
+  run: Run,
+  rows: ReadonlyMap<string, TaskRow>,
+  done: ReadonlySet<string>,
+): Promise<void> {
+  for (const row of rows.values()) {
+    const session = done.has(row.task) && (await activeSessionOf(run.repo, row));
+    if (session) await tidy(run, session);
+    const attempt = row.state === "accepted" ? undefined : await attemptOf(run.repo.store, row);
+    if (attempt?.launch && !attempt.launch.ending) await windUp(run, attempt, UNSEEN_EXIT);
+  }
+}

@@ -1,0 +1,91 @@
+import { uninterruptible } from "../contract/context.ts";
+import { LIMITS } from "../contract/limits.ts";
+import { tailOf } from "../host/shell.ts";
+import type { Attempt, AttemptId, Usage } from "../tasks/attempt.ts";
+import { evidencePath } from "../tasks/evidence.ts";
+import { rotateWorker } from "../tasks/health/rotation.ts";
+import { endLease, INTERRUPTED } from "../tasks/lease.ts";
+import { allows } from "../tasks/lifecycle.ts";
+import { fileReport, type Statement, statementIn, usageUnseen } from "../tasks/report.ts";
+import { requeue } from "../tasks/retry.ts";
+import { activeSessionOf } from "../tasks/task-session.ts";
+import { amendAttempt, knownAttempt, taskRecord } from "../tasks/task-table.ts";
+import { endWorker, OUTPUT_FILES } from "../tasks/worker-processes.ts";
+import { howItFailed } from "../workspace/user-command.ts";
+import { conversationIn, type Exit } from "./launch.ts";
+import { commitLeftovers, settleWorktree } from "./leftovers.ts";
+import type { Run } from "./run-state.ts";
+
+/** Stands for the exit of a worker whose runner did not live to see it. */
+export const UNSEEN_EXIT: Exit = { exit_code: null, signal: null, stopped: "interrupted", output: "" };
+
+const SUMMARY_CHARACTERS = 4000;
+
+/** Ends whatever is left of a worker, and takes its attempt as far as a report. It can be repeated after a kill. */
+export async function windUp(caller: Run, id: AttemptId, exit: Exit): Promise<void> {
+  const repo = uninterruptible(caller.repo);
+  const run = { ...caller, repo };
+  await endWorker(run.records, await knownAttempt(repo.store, id));
+  const [record, stored] = [await taskRecord(repo.store, id.task), await knownAttempt(repo.store, id)];
+  const session = await activeSessionOf(repo, stored);
+  if (session) await settleWorktree(repo, session);
+
+  const state = record.attempt === id.attempt ? record.state : undefined;
+  const isInterrupted = exit.stopped === "interrupted";
+  const goesOn = state === "reported" || (state === "running" && !isInterrupted);
+  const commit_problem = goesOn && session ? await commitLeftovers(caller, stored, session) : null;
+  const { exit_code, signal, stopped, outcome } = exit;
+  const ending = { exit_code, signal, stopped, commit_problem, usage: usageOf(stored, exit) };
+  const ended = {
+    launch: { sandboxed: stored.launch?.sandboxed ?? false, ending },
+    conversation: stored.conversation ?? conversationIn(stored.client, outcome),
+  };
+  const attempt = { ...stored, ...ended };
+  if (goesOn && (stored.report || stopped !== "rotation"))
+    return void (await fileReport(
+      repo,
+      run,
+      attempt,
+      stored.report ? statementIn(stored.report) : exitAsReport(run, attempt, exit),
+    ));
+
+  if (goesOn) await rotateWorker(repo, run, attempt, handoffFor(attempt, exit));
+  else if (state && allows("expire", state)) await endLease(repo, run, attempt, "expire", INTERRUPTED);
+  await repo.store.write(async (tx) => {
+    const latest = await amendAttempt(tx, id, () => ended);
+    const now = await taskRecord(tx, id.task);
+    if (latest.failure?.cause === "interrupted" && now.state === "blocked" && now.attempt === id.attempt)
+      await requeue(tx, latest);
+  });
+}
+
+function usageOf(attempt: Attempt, { outcome }: Exit): Usage {
+  if (!outcome) return usageUnseen(attempt);
+  const { model, inputTokens, outputTokens, costUsd } = outcome;
+  return { actual_model: model, input_tokens: inputTokens, output_tokens: outputTokens, cost_usd: costUsd };
+}
+
+function lastWords({ outcome, output }: Exit): string {
+  const words = outcome ? (outcome.message === "unknown" ? "" : outcome.message) : output;
+  return words.slice(-SUMMARY_CHARACTERS).toWellFormed().trim();
+}
+
+function exitAsReport({ records }: Run, attempt: Attempt, exit: Exit): Statement {
+  const { exit_code, stopped, outcome } = exit;
+  const words = lastWords(exit);
+  if (exit_code === 0 && !stopped && (!outcome || outcome.endedWell === true))
+    return { result: "FINISHED", summary: words, by: { result: "tool", summary: "worker" } };
+  const how = stopped
+    ? `did not end within ${attempt.plan.timeout ?? LIMITS.default_task_seconds} s`
+    : exit_code === 0
+      ? "did not complete its turn"
+      : howItFailed({ ...exit, stopped: null });
+  const errors = tailOf(evidencePath(records, attempt, OUTPUT_FILES.stderr)).slice(-SUMMARY_CHARACTERS);
+  const summary = [`The worker ${how}`, words, errors].filter(Boolean).join("\n");
+  return { result: "FAILED", summary, by: { result: "tool", summary: "tool" } };
+}
+
+function handoffFor({ branch }: Attempt, exit: Exit): string {
+  const words = lastWords(exit);
+  return `The worker passed a health limit and was ended. What it had done in scope is on ${branch}.${words && `\n\nIts last words:\n\n${words}`}`;
+}

@@ -1,0 +1,68 @@
+import { showTaskAction } from "../claims/fence.ts";
+import { deleteLease } from "../claims/lease-table.ts";
+import { Refusal } from "../contract/refusal.ts";
+import type { Repo } from "../ownership/repo.ts";
+import { namedSession, requireActive } from "../ownership/select.ts";
+import { type Failed, runUserCommand, sessionVariables } from "../workspace/user-command.ts";
+import { evidencePath } from "./evidence.ts";
+import { revokeTask } from "./lease.ts";
+import { allows } from "./lifecycle.ts";
+import type { Site } from "./site.ts";
+import { releaseScope } from "./task-session.ts";
+import { amendAttempt, attemptOf, logTaskEvent, type TaskRecord } from "./task-table.ts";
+import { moveTask, requireState } from "./transition.ts";
+import { endWorker } from "./worker-processes.ts";
+import { requireNoWriter } from "./writers.ts";
+
+/** Gives a task up. Its session stays, with its work and without its claims, as an ordinary one. */
+export async function stopTask(repo: Repo, site: Site, record: TaskRecord): Promise<TaskRecord> {
+  requireState(record, "stop");
+  const attempt = await attemptOf(repo.store, record);
+  // Revoked first, or the runner would take the worker's end for a crash and launch another.
+  if (allows("revoke", record.state)) await revokeTask(repo, site, record, "the task is being stopped");
+  if (attempt) {
+    await endWorker(site.records, attempt);
+    await requireNoWriter(repo, site.records, attempt);
+  }
+  return repo.store.write(async (tx) => {
+    const stopped = await moveTask(tx, record, "stop");
+    await releaseScope(repo, tx, stopped);
+    if (stopped.session_id !== null) await deleteLease(tx, stopped.session_id);
+    return stopped;
+  });
+}
+
+/** Runs the `rollback` command that was frozen with a failed attempt. One that a worker suggested is never run. */
+export async function rollBack(repo: Repo, { config, records }: Site, record: TaskRecord): Promise<Failed | undefined> {
+  const attempt = await attemptOf(repo.store, record);
+  if (!attempt?.failure || record.state === "queued")
+    throw new Refusal(
+      "INVALID_TASK_STATE",
+      `The task ${record.task} is ${record.state}, with no failed attempt to roll back`,
+      {
+        next: [showTaskAction(record.task)],
+      },
+    );
+  if (attempt.plan.rollback === null)
+    throw new Refusal("INVALID_TASK_STATE", `The task ${record.task} has no rollback command`, {
+      next: [
+        {
+          id: "discard-session",
+          why: "Put its work in the trash",
+          argv: ["session", "discard", attempt.branch],
+          destructive: true,
+        },
+      ],
+    });
+  await requireNoWriter(repo, records, attempt);
+  const session = requireActive(await namedSession(repo.store, attempt.session_id));
+  const place = { folder: session.worktree, variables: sessionVariables(session), config, author: session };
+  const logs = { logFolder: evidencePath(records, attempt), logName: "owner" };
+  const failed = await runUserCommand(repo, { ...place, ...logs }, "rollback", attempt.plan.rollback);
+  const rollback = failed ? "failed" : "succeeded";
+  await repo.store.write(async (tx) => {
+    await amendAttempt(tx, attempt, ({ failure }) => ({ failure: failure && { ...failure, rollback } }));
+    await logTaskEvent(tx, record, "rolled-back", { rollback });
+  });
+  return failed;
+}

@@ -1,0 +1,23 @@
+import { showTaskAction } from "../claims/fence.ts";
+import { Refusal } from "../contract/refusal.ts";
+import { liveAgentsOf } from "../ownership/agent-table.ts";
+import type { Repo } from "../ownership/repo.ts";
+import type { Records } from "../records/folder.ts";
+import type { Attempt } from "./attempt.ts";
+import { workerProcesses } from "./worker-processes.ts";
+
+/** Two workers must never share a worktree. One that was started by hand and has reported has laid down its pen. */
+export async function requireNoWriter(repo: Repo, records: Records, attempt: Attempt): Promise<void> {
+  const { task, launch, start, report, session_id } = attempt;
+  const byHand = async (): Promise<number[]> => (start && !report ? liveAgentsOf(repo.store, session_id) : []);
+  const pids = (launch ? await workerProcesses(records, attempt) : await byHand()) ?? [];
+  if (pids.length === 0) return;
+  throw new Refusal(
+    "LEASE_CONFLICT",
+    `The last worker of ${task} is still running, as process ${pids[0]}. End it first`,
+    {
+      details: { task, pids },
+      next: [showTaskAction(task)],
+    },
+  );
+}

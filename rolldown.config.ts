@@ -1,4 +1,5 @@
 import { defineConfig, type Plugin } from "rolldown";
+import { inlineAssets } from "./scripts/assets.ts";
 import { declarations } from "./scripts/declarations.ts";
 import { licenceNotices, packageFolderOf } from "./scripts/licence-notices.ts";
 import { packProgram } from "./scripts/pack-program.ts";
@@ -36,6 +37,7 @@ export default defineConfig([
     checks: { ineffectiveDynamicImport: false },
     preserveEntrySignatures: "allow-extension",
     plugins: [
+      inlineAssets,
       builtinsAsTheyAre,
       declarations([...LIBRARY_ENTRIES, "contract"]),
       licenceNotices("THIRD-PARTY-NOTICES.txt"),

@@ -331,6 +331,36 @@ export function taskPullRequest(input?: T.TaskPullRequestInput, options?: CallOp
   return callCommand("task pull-request", input, options);
 }
 
+/** Start a course for a person: its mission, resources and glossary. */
+export function teachOpen(input: T.TeachOpenInput, options?: CallOptions): Promise<T.TeachOpenResult> {
+  return callCommand("teach open", input, options);
+}
+
+/** List the courses, and what is due to be revisited. With a topic, it also gives that course's files and glossary. */
+export function teachList(input?: T.TeachListInput, options?: CallOptions): Promise<T.TeachListResult> {
+  return callCommand("teach list", input, options);
+}
+
+/** Plan a course's next lesson: its path, its goals, its quiz's order and a page to start from. It writes nothing. A question's `order` lists its options as they are to be shown, 0 being the right one, and `answer` is that one's place, from 1. */
+export function teachLesson(input: T.TeachLessonInput, options?: CallOptions): Promise<T.TeachLessonResult> {
+  return callCommand("teach lesson", input, options);
+}
+
+/** Turn a JSON array of blocks into a lesson's HTML. A block's `type` is `heading` (`level`, `text`), `paragraph` (`text`, `lede`, `cites`), `list` (`items`, `ordered`), `refs` (`items` of `title`, `url`, `note`) or `raw` (`html`). All but `raw` is escaped. */
+export function teachRender(input: T.TeachRenderInput, options?: CallOptions): Promise<T.TeachRenderResult> {
+  return callCommand("teach render", input, options);
+}
+
+/** Write a course's stylesheets. `base.css` is always rewritten. `course.css` is yours, and is written only when it is absent. */
+export function teachStylesheet(input: T.TeachStylesheetInput, options?: CallOptions): Promise<T.TeachStylesheetResult> {
+  return callCommand("teach stylesheet", input, options);
+}
+
+/** Build the courses' contents, navigation and reference pages. It fills each lesson's four marked regions and links mentions such as `lesson 0007`. A lesson without its markers is skipped. A rerun changes nothing. */
+export function teachNav(input?: T.TeachNavInput, options?: CallOptions): Promise<T.TeachNavResult> {
+  return callCommand("teach nav", input, options);
+}
+
 /** Prepare worktrees ahead, already set up, for `session create` to take. */
 export function sparesFill(input?: T.SparesFillInput, options?: CallOptions): Promise<T.SparesFillResult> {
   return callCommand("spares fill", input, options);

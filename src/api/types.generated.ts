@@ -1982,6 +1982,150 @@ export type TaskPullRequestResult = Success & {
   previous: string | null;
 };
 
+export type TeachOpenInput = {
+  /** The course's name, in kebab-case */
+  topic: string;
+  /** What the course is about, in a sentence */
+  subject: string;
+  /** What the learner knows already */
+  starting_point: string;
+  /** Something that the learner can do at the end */
+  success: string[];
+  /** Something that the course leaves out */
+  out_of_scope?: string[] | undefined;
+  /** Its title. Default: the topic in sentence case */
+  title?: string | undefined;
+  /** Its date. Default: today */
+  date?: string | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TeachOpenResult = Success & {
+  root: string;
+  ordinal: string;
+  folder: string;
+  path: string;
+  files: string[];
+};
+
+export type TeachListInput = {
+  /** A course's topic, or its folder's name. Default: every course */
+  topic?: string | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TeachListResult = Success & {
+  root: string;
+  workspaces: Array<{
+    folder: string;
+    topic: string;
+    title: string;
+    lessons: number;
+    records: number;
+    reference: number;
+    terms: number;
+    missing: string[];
+    due: Array<{
+      item: string;
+      date: string;
+      rung: number;
+      overdue: boolean;
+      record: string;
+      hit: string;
+      miss: string;
+    }>;
+    files?: {
+      lessons: string[];
+      records: string[];
+      reference: string[];
+    } | undefined;
+    glossary?: Array<{
+      term: string;
+      definition: string;
+    }> | undefined;
+  }>;
+  next: string;
+};
+
+export type TeachLessonInput = {
+  /** A course's topic, or its folder's name */
+  topic: string;
+  /** The lesson's name, in kebab-case */
+  slug: string;
+  /** How many questions its quiz has */
+  questions: number;
+  /** How many options each question has. Default: 4 */
+  options?: number | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TeachLessonResult = Success & {
+  root: string;
+  lesson: string;
+  path: string;
+  success: string[];
+  quiz: Array<{
+    order: number[];
+    answer: number;
+  }>;
+  template: string;
+};
+
+export type TeachRenderInput = {
+  /** The blocks. Default: standard input */
+  blocks: string | unknown[];
+};
+
+export type TeachRenderResult = Success & {
+  html: string;
+};
+
+export type TeachStylesheetInput = {
+  /** A course's topic, or its folder's name */
+  topic: string;
+  /** Replace course.css too, losing what it holds */
+  force?: boolean | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TeachStylesheetResult = Success & {
+  root: string;
+  base: string;
+  course: string;
+  written: string[];
+};
+
+export type TeachNavInput = {
+  /** A course's topic, or its folder's name. Default: every course */
+  topic?: string | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type TeachNavResult = Success & {
+  root: string;
+  url: string;
+  workspaces: string[];
+  lessons: number;
+  reference: number;
+  changed: number;
+  removed: string[];
+  skipped: Array<{
+    file: string;
+    reason: string;
+    missing?: string | undefined;
+  }>;
+  unresolved: Array<{
+    file: string;
+    lesson: string;
+  }>;
+  warnings: string[];
+};
+
 export type SparesFillInput = {
   /** How many the pool should hold. Default: the configured `spares`, else 1 */
   count?: number | undefined;

@@ -1,0 +1,42 @@
+import path from "node:path";
+import { toString as plainText } from "mdast-util-to-string";
+import { entriesOf, realPath } from "../host/files.ts";
+import { fieldText, type Markdown, readMarkdown } from "../markdown/document.ts";
+import { markdownNamesIn, stemOf } from "../markdown/files.ts";
+import { treeOf } from "../markdown/tree.ts";
+import { type Html, html, lines } from "./html.ts";
+import { type Page, pageAt } from "./links.ts";
+import { markdownHtml, withHeadingIds } from "./markdown-html.ts";
+import { isStamped } from "./page.ts";
+import { sentenceCase, type Workspace } from "./workspaces.ts";
+
+export interface ReferencePage extends Page {
+  content: Html;
+}
+
+export function readReference({ dir }: Workspace): ReferencePage[] {
+  return markdownNamesIn(path.join(dir, "reference")).flatMap((name) => {
+    const document = readMarkdown(path.join(dir, "reference", name));
+    if (!document) return [];
+    const title = fieldText(document, "title") || firstHeading(document) || sentenceCase(stemOf(name));
+    const body = withHeadingIds(markdownHtml(document.body, "reference"));
+    const content = lines([!body.markup.includes("<h1") && html`<h1>${title}</h1>`, body]);
+    return { ...pageAt("reference", `${stemOf(name)}.html`, title), content };
+  });
+}
+
+function firstHeading(document: Markdown): string {
+  return plainText(treeOf(document).children.find((node) => node.type === "heading" && node.depth === 1));
+}
+
+/** The pages that `nav` wrote for sources that are gone. None that a link leads to, since they may be another's. */
+export function orphanedPages({ dir, folder }: Workspace): string[] {
+  const reference = path.join(dir, "reference");
+  if (realPath(reference) !== path.join(realPath(path.dirname(dir)), folder, "reference")) return [];
+  const names = entriesOf(reference).map(({ name }) => name);
+  const sources = new Set(markdownNamesIn(reference).map((name) => `${stemOf(name)}.html`));
+  return names
+    .filter((name) => name.endsWith(".html") && !sources.has(name))
+    .map((name) => path.join(reference, name))
+    .filter(isStamped);
+}

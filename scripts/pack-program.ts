@@ -38,8 +38,19 @@ function pack(chunks: readonly OutputChunk[]): string {
 
 /** In ASCII, so that a character is a byte. An import's chunk is not run until one of its names is used. */
 function asFunction(code: string): string {
-  const body = code
+  const body = withPlainExports(code)
     .replace(/^(const [\w$]+ = )require(?=\("\.\/)/gm, "$1__deferred")
     .replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return `(function (exports, require, __deferred, __filename, __dirname) {"use strict";\n${body}\n});`;
+}
+
+const EXPORT_GETTER =
+  /^Object\.defineProperty\(exports, "([\w$]+)", \{\s+enumerable: true,\s+get: [^;]+ ([\w$]+);\s+\}\s+\}\);/gm;
+
+/** Rolldown gives every export a getter, which a constant does not need. They cost a command a millisecond. */
+function withPlainExports(code: string): string {
+  const constants = new Set(code.match(/(?<=^(?:const|(?:async )?function\*?) )[\w$]+/gm));
+  return code.replace(EXPORT_GETTER, (getter, name: string, local: string) =>
+    constants.has(local) ? `exports.${name} = ${local};` : getter,
+  );
 }

@@ -7,20 +7,20 @@ import { Refusal } from "../contract/refusal.ts";
 import { childProcess } from "./processes.ts";
 
 export function findProgram({ env, cwd }: Context, name: string): string | undefined {
-  const candidates = name.includes("/")
-    ? [path.resolve(cwd, name)]
-    : (env.PATH ?? "")
-        .split(path.delimiter)
-        .filter(Boolean)
-        .map((folder) => path.resolve(cwd, folder, name));
-  return candidates.find((file) => {
-    try {
-      fs.accessSync(file, fs.constants.X_OK);
-      return fs.statSync(file).isFile();
-    } catch {
-      return false;
-    }
-  });
+  const folders = (env.PATH ?? "").split(path.delimiter).filter(Boolean);
+  const found = (name.includes("/") ? [name] : folders.map((folder) => `${folder}/${name}`)).find((file) =>
+    isProgram(path.isAbsolute(file) ? file : path.resolve(cwd, file)),
+  );
+  return found && path.resolve(cwd, found);
+}
+
+function isProgram(file: string): boolean {
+  try {
+    // Most candidates are absent, and an exception for each would cost more than all the rest.
+    return fs.existsSync(file) && fs.statSync(file).isFile() && fs.accessSync(file, fs.constants.X_OK) === undefined;
+  } catch {
+    return false;
+  }
 }
 
 /** A command line as `sh` needs it written. */

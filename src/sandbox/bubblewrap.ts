@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../contract/context.ts";
 import { readText } from "../host/files.ts";
-import { childProcess } from "../host/processes.ts";
+import { childProcess, endProcessTrees } from "../host/processes.ts";
 import { shellStatus } from "../host/programs.ts";
 import { type Call, executableOf } from "./executable.ts";
 import { landlockCalls, landlockRules, OLDEST_USABLE_ABI } from "./landlock.ts";
@@ -35,6 +35,8 @@ export interface Launch {
   cgroup?: string;
   /** Where the launching process stands on the host, so that the worktree shows as in use. */
   hostCwd?: string;
+  /** What the command needs and its mounts do not. It is done while bubblewrap works, and nothing starts if it fails. */
+  meanwhile?: () => Promise<void>;
 }
 
 const FD = { ready: 3, options: 4, seccomp: 5, entry: 6 };
@@ -112,13 +114,18 @@ export function startBubblewrap(launch: Launch, calls?: readonly Call[]): Runnin
     stdio: [...streams, "pipe", "pipe", "pipe", "pipe"],
   });
   const pipe = (fd: number): Socket => ((child.stdio as unknown[])[fd] as Socket).on("error", () => {});
-  pipe(FD.options).end(
-    bubblewrapOptions(launch)
-      .map((word) => `${word}\0`)
-      .join(""),
+  const send = (fd: number, data: string | Buffer): Promise<void> =>
+    new Promise((resolve) => pipe(fd).end(data, resolve));
+  // Bubblewrap begins once the first two have ended, and needs the entry only when its mounts are made.
+  const supplied = Promise.all([
+    send(FD.options, `${bubblewrapOptions(launch).join("\0")}\0`),
+    send(FD.seccomp, seccompFilter(host.architecture)),
+  ])
+    .then(launch.meanwhile)
+    .then(() => void pipe(FD.entry).end(executableOf(calls ?? entryCalls(launch), host.architecture)));
+  supplied.catch(() =>
+    endProcessTrees(child.pid === undefined ? [] : [child.pid]).then(() => pipe(FD.entry).destroy()),
   );
-  pipe(FD.seccomp).end(seccompFilter(host.architecture));
-  pipe(FD.entry).end(executableOf(calls ?? entryCalls(launch), host.architecture));
 
   let started = false;
   const ready = pipe(FD.ready).once("data", () => {
@@ -138,5 +145,5 @@ export function startBubblewrap(launch: Launch, calls?: readonly Call[]): Runnin
       }),
     );
   });
-  return { child, ended };
+  return { child, ended: ended.finally(() => supplied) };
 }

@@ -12,8 +12,9 @@ export const INSIDE = {
   files: "/run/hedgerow/files",
   git: "/run/hedgerow/git",
   hooks: "/run/hedgerow/hooks",
+  launcher: "/run/hedgerow/launcher",
   objects: "/run/hedgerow/objects",
-  socket: "/run/hedgerow/socket",
+  socket: "/run/hedgerow/launcher/socket",
   home: "/home/hedgerow",
   sharedHome: "/home/hedgerow-shared",
 } as const;

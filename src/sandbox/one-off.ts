@@ -54,9 +54,11 @@ export async function withOneOffSandbox<T>(
     cwd: worktree,
   };
   const checked = await checkRequest(repo, request);
-  return withPassingFolder(repo, async (runFolder) =>
-    work(await prepare(repo, request, checked, runFolder, { mounts: job.mounts }), runFolder, head),
-  );
+  return withPassingFolder(repo, async (runFolder) => {
+    const { prepared, furnish } = prepare(repo, request, checked, runFolder, { mounts: job.mounts });
+    await furnish();
+    return work(prepared, runFolder, head);
+  });
 }
 
 export function runShellConfined(repo: Repo, job: OneOff, command: string, options: ShellOptions): Promise<ShellEnd> {

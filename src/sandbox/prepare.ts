@@ -17,7 +17,7 @@ import { requireNoCommandFrom } from "./git-commands.ts";
 import { submodulesOf } from "./host-index.ts";
 import { INSIDE, type Mount, planMounts } from "./mounts.ts";
 import type { Policy } from "./policy.ts";
-import { type GitSeed, makePrivateGit, publishTarget } from "./private-git.ts";
+import { fillPrivateGit, type GitSeed, mountPrivateGit } from "./private-git.ts";
 import { knownHost, unavailable } from "./probe.ts";
 import { findRuntime, type Runtime } from "./runtime.ts";
 import { placeHooks } from "./user-hooks.ts";
@@ -76,8 +76,7 @@ export async function checkRequest(repo: Repo, request: Request): Promise<Checke
 }
 
 function locateProgram(repo: Repo, { program, cwd, worktree, policy }: Request, runtime: Runtime): string {
-  if (runtime.tools.has(program)) return `${INSIDE.bin}/${program}`;
-  if (program === "hedgerow") return `${INSIDE.files}/bin/hedgerow`;
+  if (program === "hedgerow" || runtime.tools.has(program)) return `${INSIDE.bin}/${program}`;
   const found = findProgram({ ...repo, cwd, env: { PATH: runtime.path.join(path.delimiter) } }, program);
   const isMounted = (file: string): boolean =>
     isWithin(worktree, file) || runtime.mounts.some(({ target }) => isWithin(target, file));
@@ -97,28 +96,29 @@ export async function targetTip(repo: Repo, { target }: Session): Promise<string
   );
 }
 
-export async function prepare(
+/** The sandbox can be started at once, but its command only after `furnish`. */
+export function prepare(
   repo: Repo,
   request: Request,
   checked: Checked,
   runFolder: string,
   more: { writable?: string[]; mounts?: Mount[]; env?: Environment },
-): Promise<Prepared> {
+): { prepared: Prepared; furnish: () => Promise<void> } {
   const { commonDir } = repo.here;
   const { session, worktree, policy, adminDir } = request;
   const { host, runtime, secret, program, settings, submodules, hooks } = checked;
-  const tip = await targetTip(repo, session);
   markConfined(adminDir, policy.network);
 
   const clientHooks = mountClientHooks(session.repository, runFolder);
-  const gitMounts = makePrivateGit(repo, runFolder, {
+  const seed: GitSeed = {
     ...request,
     target: session.target,
     settings,
     hooksPath: hooks.hooksPath,
     insideAt: clientHooks.length > 0 ? commonDir : INSIDE.git,
-  });
-  if (tip) publishTarget(runFolder, tip);
+  };
+  const gitMounts = mountPrivateGit(repo, runFolder, seed);
+  const files = path.join(runFolder, "files");
 
   // A check must not find a home that the session it judges has furnished.
   const homes =
@@ -132,7 +132,8 @@ export async function prepare(
   const own = [
     ...worktreeMounts(worktree, [...submodules, ...hooks.guarded], more.writable),
     ...Object.entries(homes).flatMap(([target, source]) => writable(source, target)),
-    ...writeOwnFiles(repo, path.join(runFolder, "files")),
+    ...readOnly(files, INSIDE.files),
+    ...OWN_FILE_LINKS,
     ...gitMounts,
     ...hooks.mounts,
     ...clientHooks,
@@ -144,7 +145,7 @@ export async function prepare(
     SHELL: `${INSIDE.bin}/${checked.runtime.tools.has("bash") ? "bash" : "sh"}`,
     TMPDIR: "/tmp",
     XDG_CACHE_HOME: `${INSIDE.home}/.cache`,
-    PATH: [`${INSIDE.files}/bin`, ...checked.runtime.path].join(":"),
+    PATH: runtime.path.join(":"),
     GIT_CONFIG_SYSTEM: `${INSIDE.files}/gitconfig`,
     HEDGEROW_SANDBOX: INSIDE.socket,
     HEDGEROW_SHARED_HOME: INSIDE.sharedHome,
@@ -153,7 +154,7 @@ export async function prepare(
     ...more.env,
   };
 
-  return {
+  const prepared = {
     host,
     mounts: planMounts({ runtime: runtime.mounts, own, secret }),
     env,
@@ -162,19 +163,21 @@ export async function prepare(
     program,
     hostCwd: worktree,
   };
+  const furnish = async (): Promise<void> => {
+    fillPrivateGit(repo, runFolder, seed, await targetTip(repo, session));
+    writeOwnFiles(repo, files);
+  };
+  return { prepared, furnish };
 }
 
+const OWN_FILE_LINKS = [`${INSIDE.bin}/hedgerow`, "/etc/passwd", "/etc/group"].map(
+  (target): Mount => ({ kind: "link", source: `${INSIDE.files}/${path.basename(target)}`, target }),
+);
+
 /** The `hedgerow` command, and a user database that names nobody else. */
-function writeOwnFiles({ launcher }: Repo, folder: string): Mount[] {
+function writeOwnFiles({ launcher }: Repo, folder: string): void {
   const [uid, gid] = [process.getuid?.(), process.getgid?.()];
-  fs.mkdirSync(path.join(folder, "bin"));
-  fs.writeFileSync(path.join(folder, "bin/hedgerow"), `#!/bin/sh\nexec ${shellLine(launcher)} "$@"\n`, { mode: 0o755 });
-  fs.writeFileSync(path.join(folder, "passwd"), `hedgerow:x:${uid}:${gid}::${INSIDE.home}:/bin/sh\n`);
-  fs.writeFileSync(path.join(folder, "group"), `hedgerow:x:${gid}:\n`);
-  return [
-    ...readOnly(folder, INSIDE.files),
-    ...["passwd", "group"].map(
-      (name): Mount => ({ kind: "link", source: `${INSIDE.files}/${name}`, target: `/etc/${name}` }),
-    ),
-  ];
+  fs.writeFileSync(`${folder}/hedgerow`, `#!/bin/sh\nexec ${shellLine(launcher)} "$@"\n`, { mode: 0o755 });
+  fs.writeFileSync(`${folder}/passwd`, `hedgerow:x:${uid}:${gid}::${INSIDE.home}:/bin/sh\n`);
+  fs.writeFileSync(`${folder}/group`, `hedgerow:x:${gid}:\n`);
 }

@@ -41,10 +41,13 @@ function configText(entries: Iterable<readonly [string, string]>): string {
 }
 
 function writeAll(folder: string, files: Record<string, string | undefined>): void {
+  const made = new Set<string>();
   for (const [name, text] of Object.entries(files)) {
     if (text === undefined) continue;
-    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), text);
+    const parent = path.dirname(name);
+    if (!made.has(parent)) fs.mkdirSync(`${folder}/${parent}`, { recursive: true });
+    made.add(parent);
+    fs.writeFileSync(`${folder}/${name}`, text);
   }
 }
 
@@ -61,10 +64,27 @@ export function publishTarget(runFolder: string, sha: string): void {
   if (publishedTarget(runFolder) !== sha) replaceFile(path.join(targetFolder(runFolder), "tip"), `${sha}\n`);
 }
 
-/** Lays out `git`, `files` and `target` in `runFolder`, and returns their mounts. */
-export function makePrivateGit(repo: Repo, runFolder: string, seed: GitSeed): Mount[] {
+/** Makes `git`, `files` and `target` in `runFolder`, with only what their mounts need, and returns those. */
+export function mountPrivateGit({ here }: Repo, runFolder: string, { worktree, adminDir, insideAt }: GitSeed): Mount[] {
+  const objects = path.join(here.commonDir, "objects");
+  for (const name of ["git", "target"]) fs.mkdirSync(path.join(runFolder, name), { recursive: true });
+  writeAll(runFolder, { "files/dot-git": `gitdir: ${insideAt}/worktrees/${path.basename(adminDir)}\n` });
+  const borrowed = readText(path.join(objects, "info/alternates"))?.split("\n").filter(path.isAbsolute) ?? [];
+  return [
+    ...writable(path.join(runFolder, "git"), insideAt),
+    ...readOnly(targetFolder(runFolder), `${insideAt}/${TARGET_REFS}`),
+    ...readOnly(path.join(runFolder, "files/dot-git"), `${worktree}/.git`),
+    ...readOnly(objects, INSIDE.objects),
+    // Git stops at a submodule whose `.git` file leads nowhere.
+    ...readOnly(path.join(adminDir, "modules")),
+    ...borrowed.flatMap((folder) => readOnly(folder)),
+  ];
+}
+
+/** Must end before the command starts. */
+export function fillPrivateGit(repo: Repo, runFolder: string, seed: GitSeed, targetTip = seed.head): void {
   const { commonDir } = repo.here;
-  const { worktree, adminDir, head, branch, settings, insideAt } = seed;
+  const { worktree, adminDir, head, branch, settings } = seed;
   const admin = `worktrees/${path.basename(adminDir)}`;
   const { GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, HOME = "", XDG_CONFIG_HOME = path.join(HOME, ".config") } = repo.env;
   const excludes =
@@ -102,25 +122,13 @@ export function makePrivateGit(repo: Repo, runFolder: string, seed: GitSeed): Mo
     [`git/${admin}/info/sparse-checkout`]: isOn(settings, "core.sparsecheckout")
       ? readText(path.join(adminDir, "info/sparse-checkout"))
       : undefined,
-    "files/dot-git": `gitdir: ${insideAt}/${admin}\n`,
     "files/gitconfig": configText([...[...settings].filter(([key]) => PERSONAL_SETTINGS.test(key)), ...identity]),
     [`git/${TARGET_REFS}/tip`]: `${head}\n`,
-    "target/tip": `${head}\n`,
+    "target/tip": `${targetTip}\n`,
   });
   const shared = entriesOf(adminDir).filter(({ name }) => name.startsWith("sharedindex."));
   for (const { name } of shared) copyWithTimes(path.join(adminDir, name), path.join(runFolder, "git", admin, name));
   if (entryAt(seed.index)) copyWithTimes(seed.index, path.join(runFolder, "git", admin, "index"));
-
-  const borrowed = readText(path.join(commonDir, "objects/info/alternates"))?.split("\n").filter(path.isAbsolute) ?? [];
-  return [
-    ...writable(path.join(runFolder, "git"), insideAt),
-    ...readOnly(targetFolder(runFolder), `${insideAt}/${TARGET_REFS}`),
-    ...readOnly(path.join(runFolder, "files/dot-git"), `${worktree}/.git`),
-    ...readOnly(path.join(commonDir, "objects"), INSIDE.objects),
-    // Git stops at a submodule whose `.git` file leads nowhere.
-    ...readOnly(path.join(adminDir, "modules")),
-    ...borrowed.flatMap((objects) => readOnly(objects)),
-  ];
 }
 
 /** Changes when the command commits, stages or switches. Only names are looked at, so a planted link or pipe does no harm. */

@@ -121,7 +121,7 @@ export async function endRun(
 
   for (const file of saved?.placeholders ?? [])
     if (realPath(file) === file && !removeIfEmpty(file) && entryAt(file)?.size === 0) remove(file);
-  remove(intent.plan.socketFolder);
+  if (!removeIfEmpty(intent.plan.socketFolder)) remove(intent.plan.socketFolder);
   if (intent.plan.cgroup) removeIfEmpty(intent.plan.cgroup);
   await repo.store.write((tx) =>
     endIntent(tx, intent, "sandbox.ended", {

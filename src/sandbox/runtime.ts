@@ -95,6 +95,7 @@ export async function findRuntime(
   ]);
   const links: Mount[] = [];
   const seen = new Set<string>();
+  const needed = new Set<string>();
   for (const name of wanted) {
     const found = findProgram(scope, name);
     if (!found) throw unavailable(`tool:${name}`, `The tool ${name} was not found. Install it, or put it on PATH`);
@@ -106,9 +107,10 @@ export async function findRuntime(
     if (seen.has(program)) continue;
     seen.add(program);
     const { paths, interpreters } = await closureOf(scope, program);
-    mounts.push(...paths.flatMap((file) => readOnly(file)));
+    for (const file of paths) needed.add(file);
     for (const interpreter of interpreters.filter((other) => !tools.has(other))) wanted.add(interpreter);
   }
+  mounts.push(...[...needed].flatMap((file) => readOnly(file)));
   const bin = [...tools].map(
     ([name, program]): Mount => ({ kind: "link", source: program, target: `${INSIDE.bin}/${name}` }),
   );

@@ -6,7 +6,7 @@ import { markedOperation } from "../git/operation.ts";
 import { entryAt } from "../host/files.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { type Ending, runToEnd } from "./attach.ts";
-import { writable } from "./binds.ts";
+import { readOnly } from "./binds.ts";
 import { makeCgroup } from "./cgroup.ts";
 import { INSIDE } from "./mounts.ts";
 import type { Policy } from "./policy.ts";
@@ -43,21 +43,49 @@ export async function supervise(
   const runFolder = runFolderOf(repo, intent);
   const onlyClaims = job.policy.writes === "claims";
   const claimed = onlyClaims ? await claimedPaths(repo, claimant) : undefined;
-  const prepared = await prepare(repo, request, checked, runFolder, { writable: claimed?.paths });
-  const { PATH, GIT_CONFIG_SYSTEM } = prepared.env;
-  let record: RunRecord = {
-    prepared: { ...prepared, env: { PATH, GIT_CONFIG_SYSTEM } },
-    stamp: activityStamp(runFolder, claimant.admin_name, claimant.branch),
-    base: request.head,
-    last: request.head,
-    offered: [],
-    wasMerging: entryAt(path.join(request.adminDir, "MERGE_HEAD")) !== undefined,
-    mustBeHeld: onlyClaims,
-    placeholders: claimed?.placeholders ?? [],
-    outcome: { head: null, refused: null },
-  };
-  saveRecord(runFolder, record);
+  const { prepared, furnish } = prepare(repo, request, checked, runFolder, { writable: claimed?.paths });
 
+  let stopServing: (() => Promise<void>) | undefined;
+  const meanwhile = async (): Promise<void> => {
+    await furnish();
+    const { PATH, GIT_CONFIG_SYSTEM } = prepared.env;
+    const record: RunRecord = {
+      prepared: { ...prepared, env: { PATH, GIT_CONFIG_SYSTEM } },
+      stamp: activityStamp(runFolder, claimant.admin_name, claimant.branch),
+      base: request.head,
+      last: request.head,
+      offered: [],
+      wasMerging: entryAt(path.join(request.adminDir, "MERGE_HEAD")) !== undefined,
+      mustBeHeld: onlyClaims,
+      placeholders: claimed?.placeholders ?? [],
+      outcome: { head: null, refused: null },
+    };
+    saveRecord(runFolder, record);
+    stopServing = await serve(repo, claimant, job, intent, record);
+  };
+
+  fs.mkdirSync(socketFolder, { mode: 0o700 });
+  try {
+    if (cgroup) makeCgroup(cgroup, job.policy.limits);
+    const mounts = [...prepared.mounts, ...readOnly(socketFolder, INSIDE.launcher)];
+    const procs = cgroup ? path.join(cgroup, "cgroup.procs") : undefined;
+    return await runToEnd(repo, { ...prepared, mounts, argv: job.argv, cgroup: procs, meanwhile }, job);
+  } finally {
+    if (job.isShell && terminalUse(true) === "own") await takeTerminalBack(prepared.host.architecture, runFolder);
+    await stopServing?.();
+  }
+}
+
+/** Returns the function that stops it, which waits for the work under way. */
+async function serve(
+  repo: Repo,
+  claimant: Claimant,
+  job: Job,
+  intent: SandboxIntent,
+  first: RunRecord,
+): Promise<() => Promise<void>> {
+  const runFolder = runFolderOf(repo, intent);
+  let record = first;
   // One at a time, and a failure waits for the end of the run to be reported.
   let turn = Promise.resolve();
   const exchange = (): Promise<void> => {
@@ -71,9 +99,8 @@ export async function supervise(
     return turn;
   };
 
-  fs.mkdirSync(socketFolder, { mode: 0o700 });
-  const socket = path.join(socketFolder, "socket");
-  const stopServing = await listen(socket, async (asked, signal) => {
+  const socket = path.join(intent.plan.socketFolder, path.basename(INSIDE.socket));
+  const stopListening = await listen(socket, async (asked, signal) => {
     await exchange();
     const isMidOperation = markedOperation(path.join(runFolder, "git/worktrees", claimant.admin_name)) !== undefined;
     // Again afterwards, since a claim that was waited for is followed by a merge of the target.
@@ -86,18 +113,9 @@ export async function supervise(
     await exchange();
     busy = false;
   }, EXCHANGE_MS);
-  try {
-    if (cgroup) makeCgroup(cgroup, job.policy.limits);
-    const mounts = [...prepared.mounts, ...writable(socket, INSIDE.socket)];
-    return await runToEnd(
-      repo,
-      { ...prepared, mounts, argv: job.argv, cgroup: cgroup ? path.join(cgroup, "cgroup.procs") : undefined },
-      job,
-    );
-  } finally {
-    if (job.isShell && terminalUse(true) === "own") await takeTerminalBack(prepared.host.architecture, runFolder);
+  return async () => {
     clearInterval(ticker);
-    await stopServing();
+    await stopListening();
     await turn;
-  }
+  };
 }

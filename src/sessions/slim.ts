@@ -21,6 +21,8 @@ type SlimmedFile = [path: string, blob: string, mode: number];
 
 interface Surplus {
   files: SlimmedFile[];
+  /** The disk space that the files take. */
+  bytes: number;
   folders: string[];
 }
 
@@ -36,14 +38,14 @@ export async function slim(repo: Repo, session: Session): Promise<boolean> {
   if (!entry || entry.slimmed || session.common_dir !== repo.here.commonDir || (await strangersIn(root)).length > 0)
     return false;
 
-  const { files, folders } = await findSurplus(repo, root, entry.contents);
+  const { files, bytes, folders } = await findSurplus(repo, root, entry.contents);
   if (files.length > 0)
     replaceFile(slimList(session), JSON.stringify([...readSlimList(session), ...files]), { flush: true });
   for (const [name] of files) fs.unlinkSync(path.join(root, name));
   removeEmptied(root, files, path.join(root, path.relative(session.worktree, repo.here.folder)));
   for (const folder of folders) await removeTree(path.join(root, folder));
   await repo.store.write(async (tx) => {
-    await markSlimmed(tx, session.session_id);
+    await markSlimmed(tx, session.session_id, { ...entry.contents, freed_bytes: bytes });
     await logEvent(tx, session.session_id, "trash.slimmed", { files: files.length, disposable: folders });
   });
   return true;
@@ -84,7 +86,7 @@ async function findSurplus(repo: Repo, root: string, { head, ignored, disposable
       .map((line) => [line.slice(line.indexOf("\t") + 1), line.slice(12, line.indexOf("\t"))]),
   );
   const ignoredFolders = new Set(ignored);
-  const surplus: Surplus = { files: [], folders: [] };
+  const surplus: Surplus = { files: [], bytes: 0, folders: [] };
 
   const visit = async (folder: string, inIgnored: boolean): Promise<void> => {
     const entries = entriesOf(path.join(root, folder));
@@ -94,8 +96,10 @@ async function findSurplus(repo: Repo, root: string, { head, ignored, disposable
       const name = folder + entry.name;
       const blob = entry.isFile() ? blobs.get(name) : undefined;
       const stats = blob ? entryAt(path.join(root, name)) : undefined;
-      if (blob && stats && (await blobIdOf(path.join(root, name), stats.size, blob.length)) === blob)
+      if (blob && stats && (await blobIdOf(path.join(root, name), stats.size, blob.length)) === blob) {
         surplus.files.push([name, blob, stats.mode & 0o7777]);
+        surplus.bytes += Math.max(stats.size, stats.blocks * 512);
+      }
       if (!entry.isDirectory()) continue;
       const isIgnored = inIgnored || ignoredFolders.has(`${name}/`);
       if (isIgnored && isDisposable(disposable, name) && findRepositories(root, name).length === 0)

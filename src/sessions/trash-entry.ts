@@ -17,6 +17,8 @@ export interface TrashContents {
   ignored: string[];
   disposable: readonly string[];
   claims: WantedClaim[];
+  /** The disk space that slimming its tracked files freed, once it has run. */
+  freed_bytes?: number;
 }
 
 export interface TrashEntry {

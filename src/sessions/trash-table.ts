@@ -16,8 +16,14 @@ export function insertTrashEntry(tx: Transaction, sessionId: string, contents: T
   });
 }
 
-export function markSlimmed(tx: Transaction, sessionId: string): Promise<void> {
-  return tx.run("UPDATE trash SET slimmed = 1 WHERE session_id = ?", sessionId);
+export function markSlimmed(tx: Transaction, sessionId: string, contents: TrashContents): Promise<void> {
+  return tx.run("UPDATE trash SET slimmed = 1, contents = ? WHERE session_id = ?", JSON.stringify(contents), sessionId);
+}
+
+/** That of the youngest session. */
+export async function lastSlimmed(reader: Reader): Promise<TrashEntry | undefined> {
+  const row = await reader.get<Row>("SELECT * FROM trash WHERE slimmed = 1 ORDER BY session_id DESC LIMIT 1");
+  return row && fromRow(row);
 }
 
 export function deleteTrashEntry(tx: Transaction, sessionId: string): Promise<void> {

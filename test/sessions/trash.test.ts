@@ -51,6 +51,32 @@ test("a large worktree is slimmed in the background", async ({ repo }) => {
   expect(snapshot(ann)).toEqual(before);
 });
 
+const manyFiles = (bytes) =>
+  Object.fromEntries(Array.from({ length: 70 }, (_, n) => [`many/${n}`, String(n).padEnd(bytes)]));
+
+/** Closes a new session, and returns how many entries are left unslimmed once the background work is done. */
+async function closeOne(repo, branch, files = {}) {
+  const session = await repo.session(branch);
+  session.write(files);
+  await session.verb("close");
+  await repo.settle();
+  return (await entries(repo)).filter(({ slimmed }) => !slimmed).length;
+}
+
+test("modest worktrees are slimmed eight at a time, but the first and one with a disposable folder at once", async ({
+  repo,
+}) => {
+  repo.gitCommit(manyFiles(10));
+  const waiting = [];
+  for (let n = 0; n < 10; n++) waiting.push(await closeOne(repo, `s${n}`, n === 3 ? { "node_modules/x": "x" } : {}));
+  expect(waiting).toEqual([0, 1, 2, 2, 3, 4, 5, 6, 7, 0]);
+});
+
+test("worktrees of few but large files wait only until they add up to 16 MiB", async ({ repo }) => {
+  repo.gitCommit(manyFiles(130_000));
+  expect([await closeOne(repo, "ann"), await closeOne(repo, "bob"), await closeOne(repo, "cy")]).toEqual([0, 1, 0]);
+});
+
 test("slimming waits for a process that followed its folder into the trash", async ({ repo }) => {
   const ann = await repo.session("ann");
   const { pid, stop } = occupy(ann);

@@ -11,7 +11,7 @@ import { withRepoAsItIs } from "../shared/repository.ts";
 export const command = defineCommand({
   summary: "Drop from the trash what a restore can refill",
   description:
-    "This runs by itself after each close and discard. It deletes only files that equal the pinned commit's, and disposable folders.",
+    "This runs by itself after a close or discard, and for several at once where each would free little. It deletes only files that equal the pinned commit's, and disposable folders.",
   effect: "write",
   input: { session: text("session", "A session's id or branch. Default: every entry") },
   positional: "session",

@@ -75,14 +75,35 @@ export async function gitDirsOnBranch(scope: GitScope, commonDir: string, branch
  * It stays locked against pruning until `settleWorktree`. No hook runs, since the caller holds a shared lock.
  */
 export async function addEmptyWorktree(
-  scope: GitScope,
+  scope: GitScope & { here: { commonDir: string } },
   folder: string,
   on: { branch: string } | { commit: string },
 ): Promise<void> {
+  const { commonDir } = scope.here;
+  if ("branch" in on && isPlainlyStored(commonDir, on.branch)) return writeEmptyWorktree(commonDir, folder, on.branch);
   const place = "branch" in on ? ["--force", "--", folder, on.branch] : ["--detach", "--", folder, on.commit];
   await git(scope, ["worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", HOLD, ...place], {
     config: { "core.hooksPath": "/dev/null", "worktree.useRelativePaths": "false" },
   });
+}
+
+/** False where a new worktree needs more than its links: a ref store, settings, sparse patterns or group permissions. */
+function isPlainlyStored(commonDir: string, branch: string): boolean {
+  return (
+    !/\[extensions|sharedrepository/i.test(readText(path.join(commonDir, "config")) ?? "") &&
+    !entryAt(path.join(commonDir, "info/sparse-checkout")) &&
+    entryAt(path.join(commonDir, HEADS + branch)) !== undefined
+  );
+}
+
+/** The files that Git would write, in a tenth of the time for which everyone else waits. Git overlooks them until the last. */
+function writeEmptyWorktree(commonDir: string, folder: string, branch: string): void {
+  const adminDir = adminDirOf(commonDir, path.basename(folder));
+  const files = { locked: HOLD, HEAD: `ref: ${HEADS}${branch}`, commondir: "../..", gitdir: path.join(folder, ".git") };
+  for (const parent of [folder, path.dirname(adminDir)]) fs.mkdirSync(parent, { recursive: true });
+  fs.writeFileSync(files.gitdir, `gitdir: ${adminDir}\n`);
+  fs.mkdirSync(adminDir);
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(adminDir, name), `${text}\n`);
 }
 
 export function settleWorktree(adminDir: string, worktree: string): void {

@@ -164,6 +164,8 @@ test("a half-made checkout is removed, and so is a half-written registration", a
   expect((await repo.cli("session", "create", "ann")).signal).toBe("SIGKILL");
   repo.git("config", "--unset", "filter.fatal.smudge");
   await repo.run("status");
+  // With an extension, the registration is left to Git.
+  repo.git("config", "extensions.worktreeConfig", "true");
   repo.wrapGit(
     `case "$*" in *"worktree add"*/.hedgerow-bob-*) "$GIT" "$@"; for f in .git/worktrees/*/commondir; do : > $f; done; kill -KILL 0;; esac`,
   );

@@ -49,7 +49,7 @@ test("a file that arrives during a close is in the trash", async ({ repo }) => {
 test("a folder that appears at the worktree's place during a create is left alone", async ({ repo }) => {
   const place = repo.top.at("repo.worktrees/ann");
   repo.wrapGit(
-    `case "$*" in *"worktree add"*) mkdir -p '${place.dir}'; echo mine > '${place.path("README.md")}';; esac`,
+    `case "$*" in *update-ref*"hedgerow: create"*) mkdir -p '${place.dir}'; echo mine > '${place.path("README.md")}';; esac`,
   );
   await repo.refused("FILESYSTEM_ERROR", "session", "create", "ann");
   expect([place.read("README.md"), place.exists(".git"), branchesOf(repo)]).toEqual(["mine\n", false, ["main"]]);

@@ -286,7 +286,7 @@ export function taskRetry(input: T.TaskRetryInput, options?: CallOptions): Promi
   return callCommand("task retry", input, options);
 }
 
-/** Give a task up: end its worker and release its claims. Its session stays, with the work, as an ordinary one that you can finish, land or discard. */
+/** Give a task up: end its worker and release its claims. Its session stays, with the work. */
 export function taskStop(input: T.TaskStopInput, options?: CallOptions): Promise<T.TaskStopResult> {
   return callCommand("task stop", input, options);
 }

@@ -1336,6 +1336,7 @@ export type RunResult = Success & {
   branch: string;
   target: string;
   dry_run: boolean;
+  awaits_review: boolean;
   tasks: Array<{
     task: string;
     state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
@@ -1833,6 +1834,8 @@ export type TaskRetryResult = Success & {
 export type TaskStopInput = {
   /** The task's stem: its file's name without .md */
   task: string;
+  /** Make that session an ordinary one, to finish and land by hand. It also works once the task is stopped */
+  unbind?: boolean | undefined;
 };
 
 export type TaskStopResult = Success & {

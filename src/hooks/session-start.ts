@@ -1,9 +1,9 @@
+import { leaseOf } from "../claims/lease-table.ts";
 import type { AgentEvent } from "../clients/event.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { recordCaller } from "./agent-process.ts";
 import { briefing } from "./briefing.ts";
-import { taskBriefing } from "./task-events.ts";
 
 /** Records who works in the session, and returns what to tell them. */
 export async function greet(
@@ -14,6 +14,10 @@ export async function greet(
   isCompacted: boolean,
 ): Promise<string> {
   if (session) await recordCaller(repo, session, client, event);
-  const task = session && (await taskBriefing(repo, session, client, event, isCompacted));
+  const lease = session && (await leaseOf(repo.store, session.session_id));
+  const task =
+    session &&
+    lease &&
+    (await (await import("./task-events.ts")).taskBriefing(repo, session, lease, client, event, isCompacted));
   return repo.store.read((reader) => briefing(reader, session, repo.sandboxFolder !== undefined, task));
 }

@@ -1,5 +1,5 @@
 import { describeBounds, leaseRefusal, noteActivity } from "../claims/fence.ts";
-import { type Lease, leaseOf } from "../claims/lease-table.ts";
+import type { Lease } from "../claims/lease-table.ts";
 import type { AgentEvent } from "../clients/event.ts";
 import { shortLine } from "../contract/wording.ts";
 import { readConfigFor } from "../ownership/layout.ts";
@@ -35,12 +35,11 @@ export async function feedGate(
 export async function taskBriefing(
   repo: Repo,
   session: Session,
+  lease: Lease,
   client: string,
   event: AgentEvent,
   isCompacted: boolean,
-): Promise<string[] | undefined> {
-  const lease = await leaseOf(repo.store, session.session_id);
-  if (!lease) return undefined;
+): Promise<string[]> {
   const gate = await feedGate(repo, session, client, event, isCompacted ? "AFTER_COMPACTION" : "START");
   const { plan } = await knownAttempt(repo.store, { task: lease.task, attempt: lease.epoch });
   const isPressing = gate?.status === "WARNING" || gate?.status === "ROTATE_REQUIRED";

@@ -28,6 +28,8 @@ export const RunResult = v.object({
   branch: v.string(),
   target: v.string(),
   dry_run: v.boolean(),
+  /** The review branch holds work that the target does not. */
+  awaits_review: v.boolean(),
   tasks: v.array(RunTask),
   warnings,
 });

@@ -41,11 +41,17 @@ export async function takeInTarget(repo: Repo, target: string, base: string): Pr
   await dismissCourier(repo);
 }
 
-/** Lands what waits on the review branch. */
-export async function landReview(repo: Repo, target: string, confinement: Delivery["confinement"]): Promise<void> {
+/** The review branch's tip, unless the target already holds its work. */
+export async function unlandedReview(repo: Repo, target: string): Promise<string | undefined> {
   const scope = inRepository(repo);
   const review = await resolveCommit(scope, HEADS + REVIEW_BRANCH);
-  if (review && (await proveIntegration(scope, target, review)).by === "unproven")
+  return review && (await proveIntegration(scope, target, review)).by === "unproven" ? review : undefined;
+}
+
+/** Lands what waits on the review branch. False when nothing did. */
+export async function landReview(repo: Repo, target: string, confinement: Delivery["confinement"]): Promise<boolean> {
+  const review = await unlandedReview(repo, target);
+  if (review)
     await carry(
       repo,
       {
@@ -58,6 +64,7 @@ export async function landReview(repo: Repo, target: string, confinement: Delive
       `${REVIEW_BRANCH} cannot land on ${target}`,
     );
   await dismissCourier(repo);
+  return review !== undefined;
 }
 
 async function carry(repo: Repo, delivery: Delivery, failure: string): Promise<void> {

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { uninterruptible } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { HEADS, resolveCommit } from "../git/refs.ts";
@@ -19,7 +20,7 @@ import { type Agent, workerEnvironment } from "./agent.ts";
 import { openBudget } from "./budget.ts";
 import { clashTest } from "./clash.ts";
 import { describeTasks, type RunResult, requireFinished } from "./result.ts";
-import { landReview, takeInTarget } from "./review-branch.ts";
+import { landReview, takeInTarget, unlandedReview } from "./review-branch.ts";
 import type { Run } from "./run-state.ts";
 import { schedule } from "./schedule.ts";
 import { passedOver } from "./selection.ts";
@@ -68,6 +69,7 @@ export async function previewRun(repo: Repo, { plan, specs, named, land, warning
     branch: land ? target : REVIEW_BRANCH,
     target,
     dry_run: true,
+    awaits_review: (await unlandedReview(repo, target)) !== undefined,
     tasks: describeTasks(specs, { rows, done, entries: new Map(), again: undefined, now: 0 }),
     warnings: [...warnings, ...passedOver(plan, rows, named)],
   };
@@ -91,8 +93,9 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
   const { target } = await defaultTarget(caller, layout);
   const branch = land ? target : REVIEW_BRANCH;
   const upstream = request.offline ? null : await fetchUpstream(caller, layout, target, [...argv, "--offline"]);
-  if (land) await landReview(caller, target, sandbox ? (layout.config.sandbox?.network ?? "inherited") : undefined);
-  else await takeInTarget(caller, target, await baseOf(caller, target, upstream));
+  const landedReview =
+    land && (await landReview(caller, target, sandbox ? (layout.config.sandbox?.network ?? "inherited") : undefined));
+  if (!land) await takeInTarget(caller, target, await baseOf(caller, target, upstream));
 
   const before = await taskRows(caller.store);
   const done = await doneOn(caller, before, specs, branch, await baseOf(caller, branch, upstream));
@@ -102,6 +105,7 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
     caller,
     open.map(({ task }) => task),
   );
+  if (landedReview) tally.show(`Landed ${REVIEW_BRANCH} on ${target}`);
   const run: Run = {
     ...siteOf(plan),
     repo: { ...caller, progress: () => {} },
@@ -137,6 +141,7 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
     branch,
     target,
     dry_run: false,
+    awaits_review: !land && (await unlandedReview(uninterruptible(caller), target)) !== undefined,
     tasks: describeTasks(specs, { rows, done, entries: tally.entries, again: argv, now: caller.now().getTime() }),
     warnings: [...request.warnings, ...passedOver(plan, rows, request.named), ...tally.warnings],
   };

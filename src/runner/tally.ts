@@ -1,7 +1,7 @@
 import type { Context } from "../contract/context.ts";
 import type { Refusal } from "../contract/refusal.ts";
 import { type Cell, note, type Tone, toned, type View } from "../contract/view.ts";
-import { shortLine } from "../contract/wording.ts";
+
 import type { Usage } from "../tasks/attempt.ts";
 
 const TONES = {
@@ -100,7 +100,7 @@ export function openTally(ctx: Context, tasks: readonly string[]): Tally {
     leave: (task, refusal, mayGoOn) =>
       mayGoOn
         ? change(task, { phase: "waiting", began: undefined, refusal })
-        : change(task, { phase: "left", refusal }, `${task}: left over. ${shortLine(refusal.message, 300)}`),
+        : change(task, { phase: "left", refusal }, `${task}: left over`),
     spend: (task, cost) =>
       typeof cost === "number" && change(task, { costUsd: (entries.get(task)?.costUsd ?? 0) + cost }),
     warn: (more) => {

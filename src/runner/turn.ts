@@ -1,4 +1,5 @@
 import { showTaskAction } from "../claims/fence.ts";
+import type { Code } from "../contract/codes.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { shortLine } from "../contract/wording.ts";
 import { namedSession } from "../ownership/select.ts";
@@ -102,7 +103,12 @@ async function audit({ repo, plan, audits, tally }: Run, record: TaskRecord): Pr
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "AUDIT_FAILED")) return ignoreOvertaken(error);
     if (error.details.state === "reported") throw error;
-    tally.enter(task, "failed", shortLine(error.message, 300));
+    const { failure } = await knownAttempt(repo.store, record);
+    tally.enter(
+      task,
+      "failed",
+      `${task}: attempt ${record.attempt} failed. ${shortLine(failure?.findings[0] ?? "", 300)}`,
+    );
   }
 }
 
@@ -129,7 +135,7 @@ async function deliver(run: Run, record: TaskRecord): Promise<boolean> {
     tally.warn((await landTask(repo, task, await aimAt(repo, session, branch), {})).warnings);
   } catch (error) {
     if (!(error instanceof Refusal && error.details.state === "correction")) throw error;
-    tally.enter(task, "failed", `${task}: ${error.message}`);
+    tally.enter(task, "failed", `${task}: attempt ${record.attempt} could not land. ${error.message}`);
     return false;
   }
   tally.enter(task, "landed", `${task}: accepted, and landed on ${branch}`);
@@ -141,6 +147,11 @@ export async function tidy({ repo, tally }: Run, session: Session): Promise<void
     tally.warn([`${session.branch} stays open: ${asRefusal(error).message}`]),
   );
 }
+
+const WHY_NOT_AGAIN: Partial<Record<Code, string>> = {
+  RETRY_BUDGET_SPENT: "No retries are left",
+  NO_NEW_EVIDENCE: "It failed the same way twice",
+};
 
 /** Queues a failed task again, or throws why that is not the runner's to do. */
 async function recover(run: Run, record: TaskRecord): Promise<void> {
@@ -154,7 +165,7 @@ async function recover(run: Run, record: TaskRecord): Promise<void> {
       next: [
         handover
           ? takeOverAction(handover.handover_id)
-          : taskAction("retry", task, "Once that is settled, queue it again"),
+          : taskAction("retry", task, `Once that is settled, queue ${task} again`),
       ],
     });
   const planned = plannedTask(plan, task);
@@ -164,7 +175,7 @@ async function recover(run: Run, record: TaskRecord): Promise<void> {
     else await retryTask(repo, records, record, { retries, planSha256: planned.sha256, changedWorkCounts: true });
   } catch (error) {
     const { code, message, details, next } = asRefusal(error);
-    throw new Refusal(code, `${cause}. ${message}`, { details, next });
+    throw new Refusal(code, `${WHY_NOT_AGAIN[code] ?? message}. ${cause}`, { details, next });
   }
 }
 
@@ -183,7 +194,6 @@ function notOurs(record: TaskRecord): Refusal {
 async function giveUp({ repo }: Run, task: string, { code }: Refusal): Promise<void> {
   await repo.store.write(async (tx) => {
     const record = await taskRecord(tx, task);
-    if (record.state === "queued" || code === "NO_NEW_EVIDENCE" || code === "RETRY_BUDGET_SPENT")
-      await releaseScope(repo, tx, record);
+    if (record.state === "queued" || code in WHY_NOT_AGAIN) await releaseScope(repo, tx, record);
   });
 }

@@ -1,5 +1,6 @@
 import { uninterruptible } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { shortLine } from "../contract/wording.ts";
 import { tailOf } from "../host/shell.ts";
 import type { Attempt, AttemptId, Usage } from "../tasks/attempt.ts";
 import { evidencePath } from "../tasks/evidence.ts";
@@ -81,7 +82,9 @@ function exitAsReport({ records }: Run, attempt: Attempt, exit: Exit): Statement
       ? "did not complete its turn"
       : howItFailed({ ...exit, stopped: null });
   const errors = tailOf(evidencePath(records, attempt, OUTPUT_FILES.stderr)).slice(-SUMMARY_CHARACTERS);
-  const summary = [`The worker ${how}`, words, errors].filter(Boolean).join("\n");
+  const said = [words, errors].filter(Boolean).join("\n");
+  const lastLine = shortLine(outcome && words ? words : said.slice(said.lastIndexOf("\n") + 1), 120);
+  const summary = `The worker ${how}${lastLine && `: ${lastLine}`}${said === lastLine ? "" : `\n${said}`}`;
   return { result: "FAILED", summary, by: { result: "tool", summary: "tool" } };
 }
 

@@ -26,6 +26,10 @@ export function spendsRetry({ cause }: Failure): boolean {
   return cause !== "interrupted";
 }
 
+export function hasBudget(used: number, { failure }: Pick<Attempt, "failure">, retries: number): boolean {
+  return !failure || !spendsRetry(failure) || used < retries;
+}
+
 export async function describeFailure(
   repo: Repo,
   records: Records,
@@ -61,6 +65,6 @@ export async function failAttempt(
   const record = await moveTask(tx, attempt, event, () => ({ proof_commit: null, plan_sha256: null }));
   await amendAttempt(tx, attempt, () => ({ failure }));
   await setLeaseState(tx, attempt.session_id, "ended");
-  if (spendsRetry(failure) && record.retries_used >= attempt.plan.retries) await releaseScope(repo, tx, record);
+  if (!hasBudget(record.retries_used, { failure }, attempt.plan.retries)) await releaseScope(repo, tx, record);
   return record;
 }

@@ -14,7 +14,7 @@ export interface PacketFacts {
 const INPUTS_LISTED = 40;
 
 function bullets(items: readonly string[]): string[] {
-  return items.map((item) => `- ${item.trim().replaceAll("\n", "\n  ")}`);
+  return items.map((item) => `- ${item.trim().replace(/\n(?=.)/g, "\n  ")}`);
 }
 
 function code(text: string): string {
@@ -37,14 +37,14 @@ export function writePacket({ attempt, worktree, brief, findings, conflicts, han
   const forbidden = [...plan.exclude, ...plan.frozen];
 
   const parts = [
-    `# Task ${task}: ${plan.title}`,
+    `# Task ${task}${plan.title === task ? "" : `: ${plan.title}`}`,
     ...section(
       "Your role",
       "You are the worker on this one task. Hedgerow audits the result from Git and reruns the checks itself, so say only what is true. " +
         "You never accept, land or delegate it. Use your client's own subagents if it has them, within the same scope, and open no new conversation.",
     ),
-    ...section("Brief", plan.description, brief.trim()),
-    ...section("Outcomes", bullets(plan.outcomes)),
+    ...section("Brief", plan.description, brief.trim().replace(/^# .*\s*/, "")),
+    ...section("Outcomes", !/^#+ +Outcomes\s*$/im.test(brief) && bullets(plan.outcomes)),
     ...section("Method", plan.method),
     ...section("What went wrong last time", bullets(findings)),
     ...section(

@@ -2,12 +2,12 @@ import { showTaskAction } from "../claims/fence.ts";
 import { setLeaseState } from "../claims/lease-table.ts";
 import { enforceLimit } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { count } from "../contract/wording.ts";
+
 import type { Repo } from "../ownership/repo.ts";
 import type { Records } from "../records/folder.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Attempt } from "./attempt.ts";
-import { spendsRetry } from "./failure.ts";
+import { hasBudget, spendsRetry } from "./failure.ts";
 import { attemptsOf, knownAttempt, type TaskRecord } from "./task-table.ts";
 import { moveTask, requireState, standingOf, taskAction } from "./transition.ts";
 import { requireNoWriter } from "./writers.ts";
@@ -45,16 +45,16 @@ export function requeue(tx: Transaction, attempt: Attempt, text?: string): Promi
   }));
 }
 
-export function requireBudget(record: TaskRecord, { failure, plan }: Attempt, retries = plan.retries): void {
-  if (!failure || !spendsRetry(failure) || record.retries_used < retries) return;
+export function requireBudget(record: TaskRecord, attempt: Attempt, retries = attempt.plan.retries): void {
+  if (hasBudget(record.retries_used, attempt, retries)) return;
   throw new Refusal(
     "RETRY_BUDGET_SPENT",
-    `The task ${record.task} has used its ${count(retries, "retry", "retries")}. Raise retries in its file to allow more`,
+    `The task ${record.task} has no retries left. Raise retries in its file, now ${retries}, to allow more`,
     {
       details: { ...standingOf(record), retries },
       next: [
-        showTaskAction(record.task, "See why it failed"),
-        taskAction("stop", record.task, "Or take its work over"),
+        showTaskAction(record.task, `See why ${record.task} failed`),
+        taskAction("stop", record.task, "Or finish its work by hand", "--unbind"),
       ],
     },
   );
@@ -81,7 +81,7 @@ function requireNews(
     `The task ${task} has failed twice in the same way${evidence ? ", and that evidence was given before" : ""}. Say what is new with --evidence`,
     {
       details: { ...standingOf(record), fingerprint: failure.fingerprint },
-      next: [showTaskAction(task, "See how it failed")],
+      next: [showTaskAction(task, `See why ${task} failed`)],
     },
   );
 }

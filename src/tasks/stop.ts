@@ -9,12 +9,12 @@ import { revokeTask } from "./lease.ts";
 import { allows } from "./lifecycle.ts";
 import type { Site } from "./site.ts";
 import { releaseScope } from "./task-session.ts";
-import { amendAttempt, attemptOf, logTaskEvent, type TaskRecord } from "./task-table.ts";
+import { amendAttempt, attemptOf, logTaskEvent, type TaskRecord, taskRecord } from "./task-table.ts";
 import { moveTask, requireState } from "./transition.ts";
 import { endWorker } from "./worker-processes.ts";
 import { requireNoWriter } from "./writers.ts";
 
-/** Gives a task up. Its session stays, with its work and without its claims, as an ordinary one. */
+/** Gives a task up. Its session stays, with its work and without its claims. */
 export async function stopTask(repo: Repo, site: Site, record: TaskRecord): Promise<TaskRecord> {
   requireState(record, "stop");
   const attempt = await attemptOf(repo.store, record);
@@ -27,8 +27,18 @@ export async function stopTask(repo: Repo, site: Site, record: TaskRecord): Prom
   return repo.store.write(async (tx) => {
     const stopped = await moveTask(tx, record, "stop");
     await releaseScope(repo, tx, stopped);
-    if (stopped.session_id !== null) await deleteLease(tx, stopped.session_id);
+
     return stopped;
+  });
+}
+
+/** Makes a stopped task's session an ordinary one, which no lease fences. */
+export function unbindSession(repo: Repo, record: TaskRecord): Promise<void> {
+  return repo.store.write(async (tx) => {
+    const { state, session_id } = await taskRecord(tx, record.task);
+    if (state !== "stopped" || session_id === null) return;
+    await deleteLease(tx, session_id);
+    await logTaskEvent(tx, record, "unbound");
   });
 }
 

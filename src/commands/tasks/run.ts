@@ -50,10 +50,9 @@ function view(result: RunResult): View {
     tasks.length === 0
       ? note("No task has a scope, so there was nothing to run.")
       : done(`${count(tasks.length, "task")} accepted. The work is on ${branch}`),
-    branch !== target &&
-      tasks.length > 0 &&
+    result.awaits_review &&
       line(toned("dim", `${target} has not moved. Read the work with \`git log -p ${target}..${branch}\`.`)),
-    branch !== target && tasks.length > 0 && { commands: [{ why: `Land it on ${target}`, argv: ["run", "--land"] }] },
+    result.awaits_review && { commands: [{ why: `Land it on ${target}`, argv: ["run", "--land"] }] },
   ];
 }
 

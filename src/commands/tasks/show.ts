@@ -1,12 +1,13 @@
 import * as v from "valibot";
 import { defineCommand } from "../../contract/command.ts";
 import { warnings } from "../../contract/fields.ts";
-import { fields, line, toned, type View } from "../../contract/view.ts";
+import { fields, line, note, toned, type View } from "../../contract/view.ts";
 import { shortLine } from "../../contract/wording.ts";
 import { sessionById } from "../../ownership/session-table.ts";
 import { costCell } from "../../runner/tally.ts";
 import { Attempt } from "../../tasks/attempt.ts";
 import { evidencePath } from "../../tasks/evidence.ts";
+import { hasBudget } from "../../tasks/failure.ts";
 import { describeTask, TaskSummary } from "../../tasks/overview.ts";
 import { checksOf, noSuchTask, readPlan } from "../../tasks/plan/plan.ts";
 import { TaskSpec } from "../../tasks/plan/spec.ts";
@@ -47,6 +48,8 @@ function view(shown: v.InferOutput<typeof Shown>): View {
   const last = attempts.at(-1);
   const list = (items: readonly string[] | null): string | null => items?.join(", ") || null;
   const costs = attempts.map(({ launch }) => launch?.ending?.usage.cost_usd).filter((cost) => typeof cost === "number");
+  const isSpent =
+    (state === "blocked" || state === "correction") && !!last && !hasBudget(shown.retries_used, last, plan.retries);
   const model = last?.report?.actual_model;
   return [
     line(toned("strong", task), title === task ? null : title),
@@ -67,7 +70,11 @@ function view(shown: v.InferOutput<typeof Shown>): View {
       evidence: shown.evidence,
     }),
     ...(last ? viewLast(last) : []),
-    state !== "draft" && state !== "accepted" && state !== "running" && { commands: [wayOn({ task, state, attempt })] },
+    isSpent
+      ? note("It has no retries left. Raise retries in its file to allow more.")
+      : state !== "draft" &&
+        state !== "accepted" &&
+        state !== "running" && { commands: [wayOn({ task, state, attempt })] },
   ];
 }
 

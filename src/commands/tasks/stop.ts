@@ -1,21 +1,29 @@
 import { defineCommand } from "../../contract/command.ts";
+import { flag } from "../../contract/fields.ts";
 import { siteOf } from "../../tasks/site.ts";
-import { stopTask } from "../../tasks/stop.ts";
+import { stopTask, unbindSession } from "../../tasks/stop.ts";
 import { Standing, standingOf } from "../../tasks/transition.ts";
 import { asCoordinator, COORDINATOR_CODES, task } from "./shared.ts";
 import { viewMove } from "./views.ts";
 
 export const command = defineCommand({
   summary: "Give a task up: end its worker and release its claims",
-  description: "Its session stays, with the work, as an ordinary one that you can finish, land or discard.",
+  description: "Its session stays, with the work.",
   effect: "write",
-  input: { task },
+  input: {
+    task,
+    unbind: flag(
+      "Make that session an ordinary one, to finish and land by hand. It also works once the task is stopped",
+    ),
+  },
   positional: "task",
   result: Standing,
   codes: [...COORDINATOR_CODES, "LEASE_CONFLICT"],
-  run: (ctx, input) =>
-    asCoordinator(ctx, input.task, async (repo, plan, record) =>
-      standingOf(await stopTask(repo, siteOf(plan), record)),
-    ),
+  run: (ctx, { task, unbind }) =>
+    asCoordinator(ctx, task, async (repo, plan, record) => {
+      const stopped = unbind && record.state === "stopped" ? record : await stopTask(repo, siteOf(plan), record);
+      if (unbind) await unbindSession(repo, stopped);
+      return standingOf(stopped);
+    }),
   view: (standing) => viewMove(standing, "No worker is left, and any work is kept"),
 });

@@ -102,7 +102,7 @@ export async function auditTask(repo: Repo, plan: Plan, known: TaskRecord, input
   const failed = checks.filter(blocksAcceptance);
   throw new Refusal(
     "AUDIT_FAILED",
-    `${record.task} failed its audit. ${failed.map(({ id, summary }) => `${id}: ${summary}`).join(". ")}`,
+    `${record.task} failed its audit. ${failed.map(({ id, summary }) => `${id}: ${summary}`).join("; ")}`,
     {
       details: result,
       next: failure

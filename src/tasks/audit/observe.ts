@@ -4,7 +4,8 @@ import { type Lease, leaseOf } from "../../claims/lease-table.ts";
 import { coveredByAny } from "../../claims/pattern.ts";
 import { asRefusal, Refusal } from "../../contract/refusal.ts";
 import { sortedPaths } from "../../git/records.ts";
-import { isAncestor } from "../../git/refs.ts";
+import { HEADS, isAncestor } from "../../git/refs.ts";
+import { gitLines } from "../../git/run.ts";
 import { realPath } from "../../host/files.ts";
 import { type Markdown, readMarkdown } from "../../markdown/document.ts";
 import { inRepository, type Repo } from "../../ownership/repo.ts";
@@ -27,6 +28,7 @@ import { type AddedSecret, findAddedSecrets } from "./secrets.ts";
 /** What could only be seen with the worktree in place. */
 export interface SeenWork extends Work {
   buildsOnBase: boolean;
+  movedTarget: boolean;
   strays: string[];
   changedInputs: string[];
   reruns: Rerun[] | Refusal;
@@ -82,11 +84,12 @@ async function examineWork(
 ): Promise<SeenWork> {
   const { session, head, tip, forkPoint } = work;
   const isWithin = withinBounds(boundsOf(attempt.plan), session.folding);
-  const [reruns, buildsOnBase, elsewhere, secrets, main] = await Promise.all([
+  const [reruns, buildsOnBase, movedTarget, elsewhere, secrets, main] = await Promise.all([
     rerunChecks(repo, plan.layout, plan.records, attempt, work).catch(asRefusal),
     forkPoint === attempt.base && work.commits.every(({ parents }) => parents.length === 1)
       ? true
       : isAncestor(inRepository(repo), attempt.base, head),
+    forkPoint !== attempt.base && hasMovedTarget(repo, attempt, work),
     inputsChangedElsewhere(repo, session, attempt, tip),
     findAddedSecrets(inRepository(repo), work),
     attempt.launch?.sandboxed ? { suspect: [], unrelated: [] } : examineMain(repo, plan, record, attempt, isWithin),
@@ -97,12 +100,25 @@ async function examineWork(
   return {
     ...work,
     buildsOnBase,
+    movedTarget,
     strays: changed.filter((name) => !isWithin(name)),
     changedInputs,
     reruns,
     secrets,
     main,
   };
+}
+
+/** Commits that the target already has are not audited, so none of them may have been made on this branch. */
+async function hasMovedTarget(repo: Repo, { branch, base }: Attempt, { forkPoint }: Work): Promise<boolean> {
+  const log = (...args: string[]): Promise<string[]> =>
+    gitLines(inRepository(repo), ["log", "--no-show-signature", ...args, "--"]);
+  const [moves, takenIn] = await Promise.all([
+    log("--format=%H %gs", "--walk-reflogs", HEADS + branch),
+    log("--format=%H", forkPoint, `^${base}`),
+  ]);
+  const made = new Set(moves.flatMap((move) => /^(\w+) commit\b/.exec(move)?.[1] ?? []));
+  return takenIn.some((commit) => made.has(commit));
 }
 
 /** Hedgerow cannot tell who wrote there, so only the scope or the worker's own transcript points at the worker. */

@@ -12,10 +12,14 @@ export function checkTurn({ attempt: { report, launch } }: Seen): Verdict {
   const evidence = { result, reported_by: sources.result, exit_code, signal, stopped };
   if (result !== "FINISHED") {
     const output = summary.includes("\n") ? summary : undefined;
-    return fail(result === "FAILED" ? "coordinator" : "owner", `${result}: ${shortLine(summary)}`, {
-      ...evidence,
-      output,
-    });
+    return fail(
+      result === "FAILED" ? "coordinator" : "owner",
+      `${sources.result === "worker" ? `${result}: ` : ""}${shortLine(summary)}`,
+      {
+        ...evidence,
+        output,
+      },
+    );
   }
   if (stopped === "timeout" || (stopped === null && (signal || exit_code)))
     return fail("coordinator", `The worker reported, but then ${stopped ? "ran out of time" : "failed"}`, evidence);

@@ -19,6 +19,8 @@ export function checkIdentity({ attempt }: Seen, work: SeenWork): Verdict {
   if (operation) return fail("worker", `git ${operation} is still under way`, evidence);
   if (branch !== attempt.branch)
     return fail("owner", `The worktree is on ${branch ?? "no branch"}, not on ${attempt.branch}`, evidence);
+  if (work.movedTarget)
+    return fail("owner", `Its commits were put on ${work.session.target} without an audit`, evidence);
   if (!work.buildsOnBase)
     return fail("worker", `The branch no longer holds its base, ${shortSha(attempt.base)}`, evidence);
   if (head !== attempt.report?.head) return fail("worker", "The branch has moved since the report", evidence);
@@ -99,7 +101,7 @@ export function checkVerify({ attempt: { plan } }: Seen, { reruns, head, committ
 export function checkEffects({ attempt: { task, launch } }: Seen, { secrets, main, forkPoint }: SeenWork): Verdict {
   const unseen = launch?.sandboxed
     ? "what the network was used for"
-    : "ignored files, other folders, Git's own settings and the network, which only a sandbox guards";
+    : "without a sandbox, ignored files, other folders and branches, and the network";
   const evidence = { secrets, main_checkout: main.suspect, not_seen: unseen };
   const warnings =
     main.unrelated.length > 0
@@ -114,5 +116,5 @@ export function checkEffects({ attempt: { task, launch } }: Seen, { secrets, mai
   }
   if (main.suspect.length > 0)
     return { ...fail("main-checkout", `${some(main.suspect)} was written in the main checkout`, evidence), warnings };
-  return { ...pass(`No secret and no stray write. Not seen: ${unseen}`, evidence), warnings };
+  return { ...pass(`No secret or stray write. Not seen: ${unseen}`, evidence), warnings };
 }

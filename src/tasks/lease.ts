@@ -37,11 +37,15 @@ export async function endLease(
 
 export async function revokeTask(repo: Repo, site: Site, record: TaskRecord, reason?: string): Promise<TaskRecord> {
   requireState(record, "revoke");
-  return endLease(repo, site, await knownAttempt(repo.store, record), "revoke", {
+  return endLease(repo, site, await knownAttempt(repo.store, record), "revoke", revoked(reason));
+}
+
+export function revoked(reason: string | undefined): Fault {
+  return {
     cause: "revoked",
     findings: [`The lease was revoked${reason ? `: ${reason}` : ""}`],
     recovery_owner: "owner",
-  });
+  };
 }
 
 /** No daemon watches the clock, so each task command starts with this. A lapsed lease fences writes even before. */

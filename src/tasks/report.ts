@@ -7,7 +7,7 @@ import { quoteWord } from "../contract/quoting.ts";
 import { Refusal } from "../contract/refusal.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { type Attempt, Report, type Usage } from "./attempt.ts";
-import { asJson, keepEvidence } from "./evidence.ts";
+import { asJson, offerEvidence, REPORT_FILE } from "./evidence.ts";
 import { passGate, withGate } from "./health/gate.ts";
 import { requireEpoch } from "./lease.ts";
 import type { Site } from "./site.ts";
@@ -76,7 +76,7 @@ export async function fileReport(repo: Repo, site: Site, attempt: Attempt, state
     const report = composeReport(attempt, statement, work instanceof Refusal ? undefined : work, usage, tx.now);
     await amendAttempt(tx, attempt, (stored) => ({ report, launch, conversation, health: withGate(stored, gate) }));
     await setLeaseState(tx, attempt.session_id, "ended");
-    keepEvidence(site.records, attempt, "report.json", asJson(report));
+    offerEvidence(site.records, attempt, REPORT_FILE, asJson(report));
     return { ...standingOf(record), report, idempotent: false };
   });
 }

@@ -7,7 +7,7 @@ import { Refusal } from "../contract/refusal.ts";
 import { shortSha, some } from "../contract/wording.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { type Attempt, type Conversation, StartManifest } from "./attempt.ts";
-import { asJson, keepEvidence, MANIFEST_FILE } from "./evidence.ts";
+import { asJson, MANIFEST_FILE, offerEvidence } from "./evidence.ts";
 import { passGate, withGate } from "./health/gate.ts";
 import { inputsAmong, inputsChangedElsewhere } from "./inputs.ts";
 import { resourcesOf } from "./plan/spec.ts";
@@ -77,7 +77,7 @@ export async function takeLease(repo: Repo, { config, records }: Site, attempt: 
     }));
     const lease = await leaseOf(tx, session_id);
     if (lease) await putLease(tx, { ...lease, state: "held", expires_at: expiryFrom(tx.now, lease.seconds) });
-    keepEvidence(records, attempt, MANIFEST_FILE, asJson(start));
+    offerEvidence(records, attempt, MANIFEST_FILE, asJson(start));
     return { ...standingOf(record), fencing_epoch: attempt.attempt, manifest: start };
   });
 }

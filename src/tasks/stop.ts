@@ -1,35 +1,48 @@
 import { showTaskAction } from "../claims/fence.ts";
-import { deleteLease } from "../claims/lease-table.ts";
+import { deleteLease, setLeaseState } from "../claims/lease-table.ts";
 import { Refusal } from "../contract/refusal.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { namedSession, requireActive } from "../ownership/select.ts";
 import { type Failed, runUserCommand, sessionVariables } from "../workspace/user-command.ts";
 import { evidencePath } from "./evidence.ts";
-import { revokeTask } from "./lease.ts";
+import { describeFailure, failAttempt } from "./failure.ts";
+import { revoked } from "./lease.ts";
 import { allows } from "./lifecycle.ts";
 import type { Site } from "./site.ts";
 import { releaseScope } from "./task-session.ts";
 import { amendAttempt, attemptOf, logTaskEvent, type TaskRecord, taskRecord } from "./task-table.ts";
 import { moveTask, requireState } from "./transition.ts";
+import { observeWorkIfAble } from "./work.ts";
 import { endWorker } from "./worker-processes.ts";
 import { requireNoWriter } from "./writers.ts";
 
 /** Gives a task up. Its session stays, with its work and without its claims. */
 export async function stopTask(repo: Repo, site: Site, record: TaskRecord): Promise<TaskRecord> {
   requireState(record, "stop");
+  const { records } = site;
   const attempt = await attemptOf(repo.store, record);
-  // Revoked first, or the runner would take the worker's end for a crash and launch another.
-  if (allows("revoke", record.state)) await revokeTask(repo, site, record, "the task is being stopped");
-  if (attempt) {
-    await endWorker(site.records, attempt);
-    await requireNoWriter(repo, site.records, attempt);
-  }
-  return repo.store.write(async (tx) => {
-    const stopped = await moveTask(tx, record, "stop");
-    await releaseScope(repo, tx, stopped);
-
-    return stopped;
+  // A worker that was started by hand is not Hedgerow's to end.
+  if (attempt && !attempt.launch) await requireNoWriter(repo, records, attempt);
+  const failure =
+    attempt &&
+    allows("revoke", record.state) &&
+    (await describeFailure(
+      repo,
+      records,
+      attempt,
+      await observeWorkIfAble(repo, attempt),
+      revoked("the task was stopped"),
+    ));
+  // Stopped first, or the runner would take its worker's end for a crash and launch another.
+  const stopped = await repo.store.write(async (tx) => {
+    if (attempt && failure) await failAttempt(repo, tx, attempt, "revoke", failure);
+    const moved = await moveTask(tx, record, "stop");
+    await releaseScope(repo, tx, moved);
+    if (moved.session_id !== null) await setLeaseState(tx, moved.session_id, "ended");
+    return moved;
   });
+  if (attempt?.launch && (await endWorker(records, attempt)).length > 0) await requireNoWriter(repo, records, attempt);
+  return stopped;
 }
 
 /** Makes a stopped task's session an ordinary one, which no lease fences. */

@@ -6,7 +6,7 @@ import { LIMITS } from "../../contract/limits.ts";
 import { type NextAction, Refusal } from "../../contract/refusal.ts";
 import type { Repo } from "../../ownership/repo.ts";
 import { CHECK_IDS, Check } from "../attempt.ts";
-import { asJson, evidencePath, keepEvidence } from "../evidence.ts";
+import { asJson, evidencePath, keepEvidence, MANIFEST_FILE, REPORT_FILE } from "../evidence.ts";
 import { describeFailure, failAttempt } from "../failure.ts";
 import type { Plan } from "../plan/plan.ts";
 import { amendAttempt, knownAttempt, logTaskEvent, putTask, type TaskRecord, taskRecord } from "../task-table.ts";
@@ -67,7 +67,12 @@ export async function auditTask(repo: Repo, plan: Plan, known: TaskRecord, input
     checks,
     warnings: verdicts.flatMap((verdict) => verdict.warnings ?? []),
   };
-  keepEvidence(plan.records, attempt, "audit.json", asJson(audit));
+  const kept = {
+    [MANIFEST_FILE]: seen.keptManifest === undefined && attempt.start,
+    [REPORT_FILE]: attempt.report,
+    "audit.json": audit,
+  };
+  for (const [name, value] of Object.entries(kept)) if (value) keepEvidence(plan.records, attempt, name, asJson(value));
 
   const remedy = decideRemedy(verdicts);
   const failure =

@@ -61,8 +61,8 @@ export function checkInputs(
       excerpt("paths", changedInputs),
     );
   }
-  if (keptManifest === undefined || !start) return unknown("The start manifest is missing from the evidence");
-  if (keptManifest !== asJson(start) || hashContext(attempt) !== context_sha256)
+  if (!start) return unknown("It has no start manifest");
+  if ((keptManifest ?? asJson(start)) !== asJson(start) || hashContext(attempt) !== context_sha256)
     return fail("coordinator", "The start manifest or the context is no longer what was dispatched");
   return pass(`The plan and ${count(inputs.length, "input")} are unchanged`, { context_sha256 });
 }

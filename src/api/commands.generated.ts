@@ -381,7 +381,7 @@ export function trashList(input?: T.TrashListInput, options?: CallOptions): Prom
   return callCommand("trash list", input, options);
 }
 
-/** Drop from the trash what a restore can refill. This runs by itself after each close and discard. It deletes only files that equal the pinned commit's, and disposable folders. */
+/** Drop from the trash what a restore can refill. This runs by itself after a close or discard, and for several at once where each would free little. It deletes only files that equal the pinned commit's, and disposable folders. */
 export function trashSlim(input?: T.TrashSlimInput, options?: CallOptions): Promise<T.TrashSlimResult> {
   return callCommand("trash slim", input, options);
 }

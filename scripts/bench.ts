@@ -2,6 +2,7 @@
 
 import os from "node:os";
 import { amongClaims } from "./bench/claims.ts";
+import { dashboardScenarios } from "./bench/dashboard.ts";
 import { interfaces } from "./bench/interfaces.ts";
 import { fiftySessions, mergeQueue, waking } from "./bench/landing.ts";
 import { largeRepository } from "./bench/large-repository.ts";
@@ -24,6 +25,7 @@ const SCENARIOS: Scenario[] = [
   mergeQueue,
   sandbox,
   interfaces,
+  ...dashboardScenarios,
   ...tasksScenarios,
   ...teachScenarios,
   ...transferScenarios,

@@ -132,6 +132,7 @@ export type Code =
   | "OTHER_REPOSITORY"
   | "LIVE_HERE"
   | "WRITE_FAILED"
+  | "PORT_IN_USE"
   | "NO_TEACH"
   | "NO_WORKSPACE"
   | "NO_FILE";

@@ -147,6 +147,8 @@ export const CODES = {
   LIVE_HERE: [refused, "The conversation is running on this machine"],
   WRITE_FAILED: [refused, "The import could not write its files, and was undone"],
 
+  PORT_IN_USE: [refused, "Something else listens on the dashboard's port"],
+
   NO_TEACH: [refused, "There is no .hedgerow/teach folder"],
   NO_WORKSPACE: [refused, "No course has that name"],
   NO_FILE: [refused, "A file that the course needs is absent"],

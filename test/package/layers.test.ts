@@ -7,7 +7,7 @@ import { test } from "../support/world.ts";
 
 /** Top to bottom, as in docs/architecture.md. Folders that share a layer may import each other. */
 const LAYERS = [
-  ["cli", "mcp", "api"],
+  ["cli", "mcp", "dashboard", "api"],
   ["commands"],
   ["runner", "hooks", "transfer", "teach"],
   ["tasks"],

@@ -1,0 +1,3 @@
+import type { Scenario } from "./measure.ts";
+
+export const dashboardScenarios: Scenario[] = [];

@@ -1,9 +1,8 @@
 import path from "node:path";
-import { toString as plainText } from "mdast-util-to-string";
 import { entriesOf, realPath } from "../host/files.ts";
-import { fieldText, type Markdown, readMarkdown } from "../markdown/document.ts";
+import { fieldText, readMarkdown } from "../markdown/document.ts";
 import { markdownNamesIn, stemOf } from "../markdown/files.ts";
-import { treeOf } from "../markdown/tree.ts";
+import { elementsNamed, parsePage, textOf } from "./dom.ts";
 import { type Html, html, lines } from "./html.ts";
 import { type Page, pageAt } from "./links.ts";
 import { markdownHtml, withHeadingIds } from "./markdown-html.ts";
@@ -18,15 +17,12 @@ export function readReference({ dir }: Workspace): ReferencePage[] {
   return markdownNamesIn(path.join(dir, "reference")).flatMap((name) => {
     const document = readMarkdown(path.join(dir, "reference", name));
     if (!document) return [];
-    const title = fieldText(document, "title") || firstHeading(document) || sentenceCase(stemOf(name));
     const body = withHeadingIds(markdownHtml(document.body, "reference"));
-    const content = lines([!body.markup.includes("<h1") && html`<h1>${title}</h1>`, body]);
+    const [heading] = elementsNamed(parsePage(/<h1.*?<\/h1>/s.exec(body.markup)?.[0] ?? ""), "h1");
+    const title = fieldText(document, "title") || (heading && textOf(heading)) || sentenceCase(stemOf(name));
+    const content = lines([!heading && html`<h1>${title}</h1>`, body]);
     return { ...pageAt("reference", `${stemOf(name)}.html`, title), content };
   });
-}
-
-function firstHeading(document: Markdown): string {
-  return plainText(treeOf(document).children.find((node) => node.type === "heading" && node.depth === 1));
 }
 
 /** The pages that `nav` wrote for sources that are gone. None that a link leads to, since they may be another's. */

@@ -42,7 +42,14 @@ export function readLesson(file: string, linking: Omit<Linking, "within">): Less
   const { edits, unresolved } = linkLessons(text, nodes, { ...linking, within });
   return {
     title: titleOf(nodes),
-    content: { text, regions, edits, lacks: lackedBy(nodes), unresolved, digest: digestOf(bytes) },
+    content: {
+      text,
+      regions,
+      edits,
+      lacks: lackedBefore(regions.style.start, nodes),
+      unresolved,
+      digest: digestOf(bytes),
+    },
   };
 }
 
@@ -86,8 +93,10 @@ function titleOf(nodes: Node[]): string | undefined {
   return ["h1", "title"].flatMap((name) => elementsNamed(nodes, name).slice(0, 1).map(textOf)).find(Boolean);
 }
 
-function lackedBy(nodes: Node[]): Html[] {
-  const said = elementsNamed(nodes, "meta").map((meta) =>
+/** A browser looks for the charset in a page's first bytes, and the styles would push a later one out of them. */
+function lackedBefore(offset: number, nodes: Node[]): Html[] {
+  const early = elementsNamed(nodes, "meta").filter((meta) => (meta.sourceCodeLocation?.startOffset ?? 0) < offset);
+  const said = early.map((meta) =>
     attribute(meta, "charset") ? "content-type" : (attribute(meta, "name") ?? attribute(meta, "http-equiv")),
   );
   return Object.entries({ "content-type": CHARSET, viewport: VIEWPORT }).flatMap(([name, tag]) =>

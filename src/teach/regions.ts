@@ -41,7 +41,7 @@ export function readAuthored(source: string): Authored | Fault {
   const written = markersIn(source);
   // Only a parser can tell a marker from its likeness in a script, an attribute or a text area.
   const real = faultIn(written) ? commentsAmong(written, parsePage(source)) : written;
-  const fault = faultIn(real);
+  const fault = faultIn(real) ?? contentAtRisk(source, real);
   if (fault) return fault;
 
   const text = applyEdits(
@@ -90,6 +90,13 @@ function faultIn(markers: Marker[]): Fault | undefined {
   if (repeated) return { reason: `it repeats the marker ${repeated}` };
   const early = names.findIndex((name, at) => name !== EXPECTED[at]);
   return early < 0 ? undefined : { reason: `its marker ${names[early]} must come after ${EXPECTED[early]}` };
+}
+
+/** The chrome has neither of these, so in a region they are the author's, put there by a misplaced marker. */
+function contentAtRisk(source: string, markers: Marker[]): Fault | undefined {
+  const [, ...inBody] = pairsOf(markers);
+  const [open] = inBody.find(([{ end }, { start }]) => /<(h1|main)[\s>]/i.test(source.slice(end, start))) ?? [];
+  return open && { reason: `its own content is inside the region ${open.name}, where it would be replaced` };
 }
 
 function pairsOf(markers: Marker[]): [Marker, Marker][] {

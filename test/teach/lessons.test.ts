@@ -39,23 +39,24 @@ test("a lesson that cannot be filled is skipped by name, and the others go on", 
     "0004-twice.html": [lesson(region("header")), "repeats the marker"],
     "0005-order.html": [good.replace(closer, "").replace("<body>", `<body>${closer}`), "must come after"],
     "0006-latin.html": [Buffer.from(lesson("café"), "latin1"), "not UTF-8"],
+    "0007-within.html": [good.replace("header -->", "header --><h1>Mine</h1>"), "own content"],
   };
   const lessons = course(repo, { [FIRST]: lesson("<p>See lesson 0002.</p>") }).at("lessons");
   for (const [name, [text]] of Object.entries(faulty)) lessons.write({ [name]: text });
   repo.write({ "elsewhere.html": good });
-  fs.symlinkSync(repo.path("elsewhere.html"), lessons.path("0007-link.html"));
+  fs.symlinkSync(repo.path("elsewhere.html"), lessons.path("0008-link.html"));
   const before = contentsOf(lessons.dir, /^0001/);
 
   const { status, json } = await repo.cli("teach", "nav");
   expect([status, json.lessons, json.unresolved]).toEqual([0, 1, []]);
   expect(json.skipped).toMatchObject(
-    Object.entries({ ...faulty, "0007-link.html": ["", "a link"] }).map(([name, [, reason]]) => ({
+    Object.entries({ ...faulty, "0008-link.html": ["", "a link"] }).map(([name, [, reason]]) => ({
       file: `${TEACH}/01-git/lessons/${name}`,
       reason: expect.stringContaining(reason),
     })),
   );
-  expect([json.skipped[0].missing, json.warnings.length]).toEqual([closer, 6]);
-  expect([contentsOf(lessons.dir, /^0001/), lessons.read("0007-link.html")]).toEqual([before, good]);
+  expect([json.skipped[0].missing, json.warnings.length]).toEqual([closer, 7]);
+  expect([contentsOf(lessons.dir, /^0001/), lessons.read("0008-link.html")]).toEqual([before, good]);
   expect(lessons.read("0001-a.html")).toContain(link("lesson 0002", "0002-lacks.html"));
 });
 

@@ -48,7 +48,7 @@ for (const scenario of chosen) {
     gitVersion = scratch.git(scratch.dir, "--version");
     rows.push(...(await measure(scratch, scenario)));
   } finally {
-    scratch.remove();
+    await scratch.remove();
   }
 }
 console.log(`\n${markdownTable(rows)}\n`);

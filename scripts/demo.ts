@@ -1,13 +1,14 @@
-// Three scripted agents drive the built CLI on a temporary clone. Usage: npm run demo [-- <repository>]
+// Scripted agents work the example plan in a temporary clone, with the built CLI. Usage: npm run demo [-- <repository>]
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { styleText } from "node:util";
+import { makeDemoProject } from "./demo/project.ts";
 import { CLI, makeScratch, PROJECT, writeFiles } from "./scratch.ts";
 
-const COLOURS = { you: "white", api: "cyan", docs: "magenta", spike: "yellow" } as const;
+const COLOURS = { you: "white", ann: "cyan", bob: "magenta" } as const;
 type Actor = keyof typeof COLOURS;
 
 const source = process.argv[2] ? path.resolve(process.env.INIT_CWD ?? ".", process.argv[2]) : PROJECT;
@@ -54,71 +55,68 @@ function edit(actor: Actor, file: string, text: string): void {
   console.log(`\n${paint(COLOURS[actor], actor)} ${paint("dim", `writes ${file}`)}`);
 }
 
-function cloneSource(): void {
-  scratch.git(scratch.dir, "clone", "--quiet", source, main);
-  // The same story must work whatever the source has checked out or configured.
-  scratch.git(main, "remote", "remove", "origin");
-  scratch.git(main, "checkout", "--quiet", "-B", "main");
-  writeFiles(main, { "hedgerow.json": JSON.stringify({ verify: "node --check greeter/src/greet.cjs" }) });
-  scratch.git(main, "add", "--force", "hedgerow.json");
-  scratch.git(main, "commit", "--quiet", "--allow-empty", "-m", "Start the demo");
+/** On the terminal itself, so that its live view shows. */
+function run(...args: string[]): void {
+  show("you", ["hedgerow", "run", ...args]);
+  const { status } = spawnSync(process.execPath, [CLI, "run", ...args], {
+    cwd: main,
+    env: scratch.env,
+    stdio: "inherit",
+  });
+  assert.equal(status, 0, `hedgerow run exited with ${status}`);
+}
+
+async function workThePlan(): Promise<void> {
+  heading("1. The plan is four Markdown files");
+  show("you", ["cat", ".hedgerow/tasks/cli.md"], fs.readFileSync(path.join(main, ".hedgerow/tasks/cli.md"), "utf8"));
+  await hedgerow("you", ["task", "list"]);
+
+  heading("2. Three workers run at once. All say that they are done, and two are not believed");
+  run("--jobs", "3");
+  await hedgerow("you", ["task", "show", "names"]);
+
+  heading("3. The accepted work waits for you to read it, and only then moves main");
+  git("log", "--oneline", "--no-merges", "main..hedgerow/review");
+  run("--land");
+  const greeting = execFileSync(process.execPath, ["greeter/cli.cjs", "Ada", "Bob", "Cy"], {
+    cwd: main,
+    encoding: "utf8",
+  });
+  show("you", ["node", "greeter/cli.cjs", "Ada", "Bob", "Cy"], greeting);
+}
+
+async function workByHand(): Promise<void> {
+  heading("4. Agents that you steer yourself get a session each, and stay off each other's files");
+  await hedgerow("you", ["session", "create", "ann", "--claim", "greeter/*.cjs"]);
+  await hedgerow("you", ["session", "create", "bob"]);
+  await hedgerow("bob", ["session", "claim", "greeter/greet.cjs"], 3);
+  edit("ann", "greeter/greet.cjs", 'exports.greet = (name) => "Hi, " + name;\n');
+  edit("bob", "greeter/README.md", "Greets people.\n");
+  await Promise.all([
+    hedgerow("ann", ["commit", "--all", "-m", "Be less formal"]),
+    hedgerow("bob", ["commit", "--all", "-m", "Say less"]),
+  ]);
+
+  heading("5. A session closes only once its work is merged, and discarded work comes back");
+  await hedgerow("you", ["session", "close", "ann"], 3);
+  git("merge", "--quiet", "--squash", "ann");
+  git("commit", "--quiet", "-m", "Be less formal (squashed)");
+  await hedgerow("you", ["session", "close", "ann"]);
+  const [notes, idea] = ["greeter/ideas.txt", "Greet in other languages.\n"];
+  edit("bob", notes, idea);
+  await hedgerow("you", ["session", "discard", "bob"]);
+  await hedgerow("you", ["session", "restore", "bob"]);
+  const restored = fs.readFileSync(path.join(folderOf("bob"), notes), "utf8");
+  show("bob", ["cat", notes], restored);
+  assert.equal(restored, idea);
 }
 
 async function play(): Promise<void> {
-  cloneSource();
-  console.log(`Three agents (api, docs and spike) work in a temporary clone of ${source}.`);
-
-  heading("1. Each agent gets a worktree and a branch, and claims its files");
-  await hedgerow("you", ["session", "create", "api", "--label", "Add greet()", "--claim", "greeter/src/"]);
-  await hedgerow("you", ["session", "create", "docs", "--label", "Explain it", "--claim", "greeter/*.md"]);
-  await hedgerow("you", ["session", "create", "spike", "--label", "Try a cache"]);
-
-  heading("2. A claim on another agent's file is refused");
-  await hedgerow("spike", ["session", "claim", "greeter/src/greet.cjs"], 3);
-  await hedgerow("spike", ["session", "claim", "greeter/cache/"]);
-
-  heading("3. All three commit at the same time");
-  edit("api", "greeter/src/greet.cjs", 'exports.greet = (name) => "Hello, " + name;\n');
-  edit("docs", "greeter/usage.md", "Call `greet(name)`.\n");
-  edit("spike", "greeter/cache/cache.cjs", "exports.cache = new Map();\n");
-  await Promise.all([
-    hedgerow("api", ["commit", "--all", "-m", "Add greet()"]),
-    hedgerow("docs", ["commit", "--all", "-m", "Explain greet()"]),
-    hedgerow("spike", ["commit", "--all", "-m", "Sketch a cache"]),
-  ]);
-  await hedgerow("you", ["status"]);
-
-  heading("4. A session closes only once its work is merged: by the queue, or by hand, even as a squash");
-  await hedgerow("you", ["session", "close", "api"], 3);
-  await hedgerow("you", ["land", "api"]);
-  git("merge", "--quiet", "--squash", "docs");
-  git("commit", "--quiet", "-m", "Explain greet() (squashed)");
-  await hedgerow("you", ["session", "close", "docs"]);
-
-  heading("5. Discarded work comes back, with the files that were never committed");
-  const [notes, idea] = ["greeter/cache/notes.txt", "Evict the oldest name first.\n"];
-  edit("spike", notes, idea);
-  await hedgerow("you", ["session", "discard", "spike"]);
-  await hedgerow("you", ["trash", "list"]);
-  await hedgerow("you", ["session", "restore", "spike"]);
-  const restored = fs.readFileSync(path.join(folderOf("spike"), notes), "utf8");
-  show("spike", ["cat", notes], restored);
-  assert.equal(restored, idea);
-
-  heading("6. The freed file is taken up to date, and a change that fails the check does not land");
-  await hedgerow("spike", ["session", "claim", "greeter/src/greet.cjs", "--wait", "--sync"]);
-  edit("spike", "greeter/src/greet.cjs", "exports.greet = (name) => cached(name;\n");
-  await hedgerow("spike", ["commit", "--all", "-m", "Cache greetings"]);
-  await hedgerow("you", ["land", "spike"], 3);
-  edit(
-    "spike",
-    "greeter/src/greet.cjs",
-    'const { cache } = require("../cache/cache.cjs");\nexports.greet = (name) => cache.get(name) ?? "Hello, " + name;\n',
-  );
-  await hedgerow("spike", ["commit", "--all", "-m", "Fix the cached greeting"]);
-  await hedgerow("you", ["land", "spike", "--squash"]);
-  git("log", "--oneline", "-3");
-
+  // Slow enough to follow on a terminal.
+  makeDemoProject(scratch, source, process.stdout.isTTY ? 2500 : 0);
+  console.log(`Scripted agents work in a temporary clone of ${source}.`);
+  await workThePlan();
+  await workByHand();
   console.log(`\n${paint("green", "Done.")} No agent collided with another, and no work was lost.`);
 }
 
@@ -128,5 +126,5 @@ try {
   console.error(`\nThe demo stopped: ${(error as Error).message}`);
   process.exitCode = 1;
 } finally {
-  scratch.remove();
+  await scratch.remove();
 }

@@ -22,7 +22,7 @@ export interface Scratch {
   dir: string;
   env: Record<string, string | undefined>;
   git(cwd: string, ...args: string[]): string;
-  remove(): void;
+  remove(): Promise<void>;
 }
 
 export function makeScratch(purpose: string): Scratch {
@@ -41,7 +41,7 @@ export function makeScratch(purpose: string): Scratch {
     env,
     git: (cwd, ...args) => execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trimEnd(),
     // Retried, because the trash may still be being slimmed in the background.
-    remove: () => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 10 }),
+    remove: () => fs.promises.rm(dir, { recursive: true, force: true, maxRetries: 10 }),
   };
 }
 

@@ -22,6 +22,8 @@ export interface Bench extends Scratch {
 export interface Scenario {
   name: string;
   rounds: number;
+  /** It is long enough to need no round for the caches, and reads no memory. */
+  isWarm?: boolean;
   /** Sets the scene, and returns one round's work. */
   prepare(bench: Bench): (round: number) => void | Promise<void>;
 }
@@ -44,7 +46,7 @@ export async function measure(scratch: Scratch, scenario: Scenario): Promise<Row
   writeFiles(scratch.dir, { "empty.cjs": "", "probe.cjs": MEMORY_PROBE });
   const samples = new Map<string, number[]>();
   const commands = new Map<string, { baseline: string; peakMb: number }>();
-  let round = 0;
+  let round = scenario.isWarm ? 2 : 0;
 
   const node = (cwd: string, args: string[]): string =>
     execFileSync(process.execPath, args, { cwd, env: scratch.env, encoding: "utf8", maxBuffer: 1 << 30 });

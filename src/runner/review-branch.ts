@@ -91,7 +91,11 @@ async function courierFor(repo: Repo, { commit, target }: Delivery): Promise<{ s
   if (earlier?.target === target && head && (await isAncestor(inRepository(repo), commit, head)))
     return { session: earlier, head };
   if (earlier) await discardSession(repo, earlier, {});
-  const { session } = await createSession(repo, await planCreate(repo, { branch: COURIER, target, base: commit }), {});
+  const { session } = await createSession(
+    { ...repo, progress: () => {} },
+    await planCreate(repo, { branch: COURIER, target, base: commit }),
+    {},
+  );
   return { session, head: commit };
 }
 

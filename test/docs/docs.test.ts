@@ -37,9 +37,9 @@ test("the demo tells its story on a repository that it is given, and leaves that
   const repo = makeWorld(undefined, ["--initial-branch", "trunk"]);
   repo.env.TMPDIR = repo.top.path("tmp");
   fs.mkdirSync(repo.env.TMPDIR);
-  const output = shell(repo, `'${PROJECT}/node_modules/.bin/jiti' '${PROJECT}/scripts/demo.ts' .`);
+  const output = shell(repo, `'${PROJECT}/node_modules/.bin/jiti' '${PROJECT}/scripts/demo.ts' . 2>&1`);
   expect(output).toMatch(
-    /RESOURCE_CLAIM_CONFLICT.*(Committed.*){3}Landed api.*Closed docs.*Restored spike.*VERIFY_FAILED.*Landed spike.*Done/s,
+    /attempt 1 failed.*4 tasks accepted.*Hello, Ada, Bob and Cy.*RESOURCE_CLAIM_CONFLICT.*(Committed.*){2}Closed ann.*Restored bob.*Done/s,
   );
   expect([repo.git("branch"), repo.exists(".git/hedgerow")]).toEqual(["* trunk", false]);
   expect(fs.readdirSync(repo.env.TMPDIR).filter((name) => name.startsWith("hedgerow"))).toEqual([]);

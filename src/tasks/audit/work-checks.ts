@@ -101,7 +101,7 @@ export function checkVerify({ attempt: { plan } }: Seen, { reruns, head, committ
 export function checkEffects({ attempt: { task, launch } }: Seen, { secrets, main, forkPoint }: SeenWork): Verdict {
   const unseen = launch?.sandboxed
     ? "what the network was used for"
-    : "without a sandbox, ignored files, other folders and branches, and the network";
+    : "ignored files, other folders and branches, and the network";
   const evidence = { secrets, main_checkout: main.suspect, not_seen: unseen };
   const warnings =
     main.unrelated.length > 0
@@ -116,5 +116,8 @@ export function checkEffects({ attempt: { task, launch } }: Seen, { secrets, mai
   }
   if (main.suspect.length > 0)
     return { ...fail("main-checkout", `${some(main.suspect)} was written in the main checkout`, evidence), warnings };
-  return { ...pass(`No secret or stray write. Not seen: ${unseen}`, evidence), warnings };
+  return {
+    ...pass(`No secret or stray write. Not seen${launch?.sandboxed ? "" : " without a sandbox"}: ${unseen}`, evidence),
+    warnings,
+  };
 }

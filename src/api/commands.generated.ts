@@ -331,6 +331,31 @@ export function taskPullRequest(input?: T.TaskPullRequestInput, options?: CallOp
   return callCommand("task pull-request", input, options);
 }
 
+/** Pack a whole session, to go on with it on another machine. The bundle holds its commits, index, changed and untracked files, claims, task, handoff note and conversations. Ignored files stay behind. Keep it private. */
+export function sessionExport(input?: T.SessionExportInput, options?: CallOptions): Promise<T.SessionExportResult> {
+  return callCommand("session export", input, options);
+}
+
+/** Make a session from a bundle, with the same HEAD, index and files. All or nothing. Nothing in the bundle is run, so `setup` is left for `session setup`. */
+export function sessionImport(input: T.SessionImportInput, options?: CallOptions): Promise<T.SessionImportResult> {
+  return callCommand("session import", input, options);
+}
+
+/** List the conversations that are running on this machine. From every repository, each with the session that it works in. One that has long been waiting has stalled. */
+export function conversationList(input?: T.ConversationListInput, options?: CallOptions): Promise<T.ConversationListResult> {
+  return callCommand("conversation list", input, options);
+}
+
+/** Pack a conversation, to go on with it on another machine. The bundle holds the transcript, its side files and the newest handoff note, unredacted. Keep it private. Nothing is uploaded. */
+export function conversationExport(input: T.ConversationExportInput, options?: CallOptions): Promise<T.ConversationExportResult> {
+  return callCommand("conversation export", input, options);
+}
+
+/** Unpack a conversation where its client will find it. All or nothing. No file is overwritten, except that a transcript which the bundle's continues is extended. */
+export function conversationImport(input: T.ConversationImportInput, options?: CallOptions): Promise<T.ConversationImportResult> {
+  return callCommand("conversation import", input, options);
+}
+
 /** Start a course for a person: its mission, resources and glossary. */
 export function teachOpen(input: T.TeachOpenInput, options?: CallOptions): Promise<T.TeachOpenResult> {
   return callCommand("teach open", input, options);

@@ -1986,6 +1986,175 @@ export type TaskPullRequestResult = Success & {
   previous: string | null;
 };
 
+export type SessionExportInput = {
+  /** A session's id or branch. Default: the one that owns this worktree */
+  session?: string | undefined;
+  /** The file to write, which must not exist. Default: one in .hedgerow/tmp/exports */
+  out?: string | undefined;
+  /** Then put the session in the trash, so that one owner remains */
+  move?: boolean | undefined;
+};
+
+export type SessionExportResult = Success & {
+  bundle: string;
+  bytes: number;
+  credentials: string[];
+  session: SessionRecord;
+  head: string;
+  changed_paths: number;
+  claims: number;
+  task: string | null;
+  conversations: string[];
+  handoff: string | null;
+  ignored: string[];
+  moved: boolean;
+  warnings: string[];
+};
+
+export type SessionImportInput = {
+  /** The bundle's file */
+  bundle: string;
+  /** Another name for its branch */
+  branch?: string | undefined;
+  /** Another branch for it to land on */
+  target?: string | undefined;
+  /** Import a task's work as an ordinary session */
+  without_task?: boolean | undefined;
+};
+
+export type SessionImportResult = Success & {
+  session_id: string;
+  label: string | null;
+  repository: string;
+  worktree: string;
+  worktree_root: string;
+  branch: string;
+  target: string;
+  base_revision: string;
+  port: number;
+  setup: "pending" | "done" | "failed";
+  state: "new" | "active" | "closing" | "closed" | "stale";
+  created_at: string;
+  updated_at: string;
+  terminal_operation: "close" | "discard" | "gc" | null;
+  source_session_id: string;
+  head: string;
+  conversations: Array<{
+    conversation_id: string;
+    client: "claude" | "codex";
+    transcript: string;
+  }>;
+  task: {
+    task: string;
+    state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
+    attempt: number;
+  } | null;
+  handoff: string | null;
+  behind: Array<"REPOSITORY_BEHIND" | "RECORDS_BEHIND">;
+  routes: Array<{
+    id: "resume" | "fresh";
+    why: string;
+    cwd: string;
+    argv: string[];
+    command: string;
+  }>;
+  warnings: string[];
+};
+
+export type ConversationListInput = {
+  /** Only those on this branch, with whatever else uses it */
+  branch?: string | undefined;
+  /** The repository of that branch. Default: this one */
+  repository?: string | undefined;
+  /** Only the conversation that is calling */
+  self?: boolean | undefined;
+};
+
+export type ConversationListResult = Success & {
+  conversations: Array<{
+    conversation_id: string | null;
+    client: "claude" | "codex";
+    session_id: string | null;
+    name: string | null;
+    pid: number;
+    cwd: string | null;
+    status: string | null;
+    started_at: string | null;
+    branch: string | null;
+    repository: string | null;
+    unresolved: "DETACHED_HEAD" | "NOT_GIT_REPOSITORY" | "GIT_SPAWN_FAILED" | null;
+    status_updated_at: string | null;
+    status_dwell_ms: number | null;
+  }>;
+  confidence: "confirmed" | "unverified";
+  branch: string | null;
+  repository: string | null;
+  worktree: string | null;
+  refs: string[] | null;
+  claimed: boolean | null;
+  roster_readable: boolean | null;
+  refs_readable: boolean | null;
+  warnings: string[];
+};
+
+export type ConversationExportInput = {
+  /** The id that Claude Code or Codex gave the conversation */
+  id: string;
+  /** The file to write, which must not exist. Default: one in .hedgerow/tmp/exports */
+  out?: string | undefined;
+};
+
+export type ConversationExportResult = Success & {
+  bundle: string;
+  bytes: number;
+  credentials: string[];
+  transcript: string;
+  format: number;
+  conversation_id: string;
+  client: "claude" | "codex";
+  file_name: string;
+  title: string | null;
+  cwd: string | null;
+  root: string;
+  origin: string | null;
+  branch: string | null;
+  head: string | null;
+  records_head: string | null;
+  compacted: boolean;
+  live: boolean;
+  handoff: string | null;
+  handoff_committed: boolean;
+  recommend: "handoff" | "transcript";
+  warnings: string[];
+};
+
+export type ConversationImportInput = {
+  /** The bundle's file */
+  bundle: string;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type ConversationImportResult = Success & {
+  conversation_id: string;
+  client: "claude" | "codex";
+  root: string;
+  folder: string;
+  transcript: string;
+  extended: boolean;
+  handoff: string | null;
+  recommend: "handoff" | "transcript";
+  behind: Array<"REPOSITORY_BEHIND" | "RECORDS_BEHIND">;
+  routes: Array<{
+    id: "resume" | "fresh";
+    why: string;
+    cwd: string;
+    argv: string[];
+    command: string;
+  }>;
+  warnings: string[];
+};
+
 export type TeachOpenInput = {
   /** The course's name, in kebab-case */
   topic: string;

@@ -1,12 +1,18 @@
 import path from "node:path";
 import * as v from "valibot";
-import type { Context } from "../contract/context.ts";
 import { entriesOf } from "../host/files.ts";
 import { PATH_FIELDS } from "./events.ts";
 import { Amount, sum } from "./figure.ts";
 import { claudeHome } from "./homes.ts";
 import { loose, readJsonLines, Timestamp } from "./json-lines.ts";
-import { isConversationId, newestFirst, type TranscriptFacts, type Transcripts, UNKNOWN_FACTS } from "./transcripts.ts";
+import {
+  filesUnder,
+  isConversationId,
+  newestFirst,
+  type TranscriptFacts,
+  type Transcripts,
+  UNKNOWN_FACTS,
+} from "./transcripts.ts";
 
 /** The client signs its own error messages "<synthetic>". */
 export const ServedModel = loose(v.pipe(v.string(), v.notValue("<synthetic>")));
@@ -62,12 +68,8 @@ function count({ tokens, edits }: Tally, { message, cwd = "/" }: Line): void {
   }
 }
 
-function transcriptsUnder(folder: string): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return transcriptsUnder(file);
-    return file.endsWith(".jsonl") ? file : [];
-  });
+export function sideFolderOf(transcript: string): string {
+  return transcript.replace(/\.jsonl$/, "");
 }
 
 async function read(file: string): Promise<TranscriptFacts> {
@@ -82,8 +84,8 @@ async function read(file: string): Promise<TranscriptFacts> {
     facts.model = line.message?.model ?? facts.model;
   }
   if (compactions === undefined) return facts;
-  for (const subagent of transcriptsUnder(path.join(file.replace(/\.jsonl$/, ""), "subagents")))
-    for await (const line of readJsonLines(subagent, Line)) count(tally, line);
+  const subagents = filesUnder(path.join(sideFolderOf(file), "subagents")).filter((name) => name.endsWith(".jsonl"));
+  for (const subagent of subagents) for await (const line of readJsonLines(subagent, Line)) count(tally, line);
   return {
     ...facts,
     compactions,
@@ -92,10 +94,10 @@ async function read(file: string): Promise<TranscriptFacts> {
   };
 }
 
-function findAll(ctx: Context, id: string): string[] {
-  const projects = path.join(claudeHome(ctx), "projects");
+export function findTranscripts(home: string, id: string): string[] {
+  const projects = path.join(home, "projects");
   if (!isConversationId(id)) return [];
   return newestFirst(entriesOf(projects).map(({ name }) => path.join(projects, name, `${id}.jsonl`)));
 }
 
-export const claudeTranscripts: Transcripts = { find: (ctx, id) => findAll(ctx, id)[0], read };
+export const claudeTranscripts: Transcripts = { find: (ctx, id) => findTranscripts(claudeHome(ctx), id)[0], read };

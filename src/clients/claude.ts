@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Context } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
+import { claudeConversations } from "./claude-conversations.ts";
 import { claudeHeadless } from "./claude-headless.ts";
 import { claudeTranscripts } from "./claude-transcripts.ts";
 import type { Client } from "./client.ts";
@@ -60,6 +61,7 @@ export const claude: Client = {
   version: VERSION_FLAG,
   headless: claudeHeadless,
   transcripts: claudeTranscripts,
+  conversations: claudeConversations,
 
   approval: "Claude Code asks once whether you trust this folder, and before it first uses a Hedgerow tool.",
 

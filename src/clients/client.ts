@@ -1,4 +1,5 @@
 import type { Context } from "../contract/context.ts";
+import type { Conversations } from "./conversations.ts";
 import type { ClientName } from "./events.ts";
 import type { Headless, VersionQuery } from "./headless.ts";
 import type { HookSpec } from "./hook-settings.ts";
@@ -31,6 +32,7 @@ export interface Client {
   version: VersionQuery;
   headless: Headless;
   transcripts: Transcripts;
+  conversations: Conversations;
   /** What the user still has to agree to in the client itself. */
   approval: string;
   /** Why hooks that are correctly listed would still not fire. */

@@ -1,10 +1,16 @@
 import path from "node:path";
 import * as v from "valibot";
-import { entriesOf } from "../host/files.ts";
 import { Amount } from "./figure.ts";
 import { codexHome } from "./homes.ts";
 import { loose, readJsonLines, Timestamp } from "./json-lines.ts";
-import { isConversationId, newestFirst, type TranscriptFacts, type Transcripts, UNKNOWN_FACTS } from "./transcripts.ts";
+import {
+  filesUnder,
+  isConversationId,
+  newestFirst,
+  type TranscriptFacts,
+  type Transcripts,
+  UNKNOWN_FACTS,
+} from "./transcripts.ts";
 
 const Item = v.object({
   status: loose(v.string()),
@@ -23,18 +29,15 @@ const Line = v.object({
   }),
 });
 
-/** `sessions` holds a folder for each year, month and day. */
-function rolloutsIn(folder: string, id: string): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    if (entry.isDirectory()) return rolloutsIn(path.join(folder, entry.name), id);
-    return entry.name.match(/^rollout-[\d-]{10}T[\d-]{8}-(.+)\.jsonl$/)?.[1] === id
-      ? path.join(folder, entry.name)
-      : [];
-  });
+export function readRolloutName(name: string): { day: string; id: string } | undefined {
+  const [, day, id] = name.match(/^rollout-(\d{4}-\d\d-\d\d)T\d\d-\d\d-\d\d-(.+)\.jsonl$/) ?? [];
+  return day && id && isConversationId(id) ? { day, id } : undefined;
 }
 
-function findIn(sessions: string, id: string): string[] {
-  return isConversationId(id) ? newestFirst(rolloutsIn(sessions, id)) : [];
+/** `sessions` holds a folder for each year, month and day. */
+export function findRollouts(home: string, id: string): string[] {
+  const all = ["sessions", "archived_sessions"].flatMap((name) => filesUnder(path.join(home, name)));
+  return newestFirst(all.filter((file) => readRolloutName(path.basename(file))?.id === id));
 }
 
 function writtenBy({ status, changes = {} }: Partial<v.InferOutput<typeof Item>>): string[] {
@@ -58,7 +61,7 @@ async function read(file: string, seen = new Set([file])): Promise<TranscriptFac
   }
   if (compactions === undefined) return facts;
   for (const id of subagents) {
-    const [rollout] = findIn(path.resolve(file, "../../../.."), id);
+    const [rollout] = findRollouts(path.resolve(file, "../../../../.."), id);
     if (!rollout || seen.has(rollout)) continue;
     const theirs = await read(rollout, seen.add(rollout));
     if (typeof theirs.tokens === "number") tokens += theirs.tokens;
@@ -68,6 +71,6 @@ async function read(file: string, seen = new Set([file])): Promise<TranscriptFac
 }
 
 export const codexTranscripts: Transcripts = {
-  find: (ctx, id) => findIn(path.join(codexHome(ctx), "sessions"), id)[0],
+  find: (ctx, id) => findRollouts(codexHome(ctx), id)[0],
   read: (file) => read(file),
 };

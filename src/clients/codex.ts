@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Client } from "./client.ts";
 import { findUnapprovedHooks } from "./codex-approval.ts";
 import { editCodexConfig, readCodexConfig } from "./codex-config.ts";
+import { codexConversations } from "./codex-conversations.ts";
 import { CODEX_HOOKS_FILE } from "./codex-folder.ts";
 import { codexHeadless, WITHOUT_OWN_SANDBOX } from "./codex-headless.ts";
 import { codexTranscripts } from "./codex-transcripts.ts";
@@ -31,6 +32,7 @@ export const codex: Client = {
   version: VERSION_FLAG,
   headless: codexHeadless,
   transcripts: codexTranscripts,
+  conversations: codexConversations,
   approval:
     "Start `codex` in the main checkout, trust the project and approve each Hedgerow hook. Until then, Codex skips them without a word.",
   findSilencers: findUnapprovedHooks,

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { LIMITS } from "../contract/limits.ts";
 import { entryAt } from "../host/files.ts";
 
-const NEWLINE = 0x0a;
+export const NEWLINE = 0x0a;
 
 /** A stream's lines, without those past the limit. `readline` would hold a line of any length in memory. */
 async function* linesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -23,21 +23,27 @@ async function* linesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   yield Buffer.concat(pieces);
 }
 
-function parseLine(line: Buffer): unknown {
+/** Undefined for anything that does not fit: the clients' formats are unpublished, and may change. */
+export function parseLoosely<T>(schema: v.GenericSchema<unknown, T>, json: Buffer | string): T | undefined {
   try {
-    return JSON.parse(line.toString().trim());
+    return v.parse(schema, JSON.parse(json.toString().trim()), { abortEarly: true });
   } catch {
     return undefined;
   }
 }
 
-/** The lines of a file that fit a schema. The clients' formats are unpublished, so anything else is skipped, as is a file that is absent. */
+/** The lines of a file that fit a schema. A file that is absent has none. */
 export async function* readJsonLines<T>(file: string, schema: v.GenericSchema<unknown, T>): AsyncGenerator<T> {
   if (!entryAt(file)?.isFile()) return;
   for await (const line of linesIn(fs.createReadStream(file))) {
-    const parsed = v.safeParse(schema, parseLine(line), { abortEarly: true });
-    if (parsed.success) yield parsed.output;
+    const parsed = parseLoosely(schema, line);
+    if (parsed !== undefined) yield parsed;
   }
+}
+
+export async function firstOf<T>(items: AsyncIterable<T>): Promise<T | undefined> {
+  for await (const item of items) return item;
+  return undefined;
 }
 
 /** A field that may be absent or have changed its type, without costing its line. */

@@ -1,5 +1,6 @@
+import path from "node:path";
 import type { Context } from "../contract/context.ts";
-import { entryAt } from "../host/files.ts";
+import { entriesOf, entryAt } from "../host/files.ts";
 import type { Figure } from "./figure.ts";
 
 /** Tokens and paths cover subagents too. */
@@ -35,6 +36,13 @@ export interface Transcripts {
 /** An id becomes a file's name and a command's argument. */
 export function isConversationId(id: string): boolean {
   return /^\w[\w.-]{0,199}$/.test(id);
+}
+
+/** Everything but folders, at any depth. No link below the folder is followed. */
+export function filesUnder(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(path.join(folder, entry.name)) : path.join(folder, entry.name),
+  );
 }
 
 /** Those that are regular files. */

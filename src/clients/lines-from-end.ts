@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import type * as v from "valibot";
 import { LIMITS } from "../contract/limits.ts";
+import { sum } from "./figure.ts";
 import { NEWLINE, parseLoosely } from "./json-lines.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -34,13 +35,12 @@ async function* blocksFromEnd(file: string): AsyncGenerator<Buffer> {
   let pieces: Buffer[] | undefined;
   for await (const { chunk } of chunksFromEnd(file)) {
     const [first, last] = [chunk.indexOf(NEWLINE) + 1, chunk.lastIndexOf(NEWLINE) + 1];
-    if (first > 0) {
-      if (pieces) yield Buffer.concat([chunk.subarray(last), ...pieces]);
-      yield chunk.subarray(first, last);
-      pieces = [];
-    }
-    pieces?.unshift(Buffer.from(chunk.subarray(0, first || undefined)));
-    if (pieces && pieces.length * CHUNK_BYTES > LIMITS.transcript_line_bytes) pieces = undefined;
+    pieces?.unshift(Buffer.from(chunk.subarray(last)));
+    if (sum(pieces?.map(({ length }) => length) ?? []) > LIMITS.transcript_line_bytes) pieces = undefined;
+    if (first === 0) continue;
+    yield Buffer.concat(pieces ?? []);
+    yield chunk.subarray(first, last);
+    pieces = [Buffer.from(chunk.subarray(0, first))];
   }
   yield Buffer.concat(pieces ?? []);
 }

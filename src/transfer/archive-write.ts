@@ -3,6 +3,7 @@ import { pipeline } from "node:stream/promises";
 import zlib from "node:zlib";
 import { Header } from "tar/header";
 import { Pax } from "tar/pax";
+import { sum } from "../clients/figure.ts";
 import type { Context } from "../contract/context.ts";
 import { enforceLimit } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
@@ -64,10 +65,7 @@ function* tarOf(members: readonly Member[], mtime: Date, credentials: Set<string
 /** Streams a private `.tar.gz` to the disk, and returns the kinds of credential in it. Another thread compresses meanwhile. */
 export async function writeArchive(ctx: Context, file: string, members: readonly Member[]): Promise<string[]> {
   enforceLimit("bundle_members", members.length);
-  enforceLimit(
-    "bundle_unpacked_bytes",
-    members.reduce((total, { size }) => total + size + 4 * BLOCK, 0),
-  );
+  enforceLimit("bundle_unpacked_bytes", sum(members.map(({ size }) => size + 4 * BLOCK)));
   const credentials = new Set<string>();
   await pipeline(
     tarOf(members, ctx.now(), credentials),

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { GITLINK_MODE, setIndexEntries } from "../git/index-file.ts";
+import { GITLINK_MODE, readIndex, setIndexEntries } from "../git/index-file.ts";
 import { foldersAbove, nulSeparated } from "../git/records.ts";
 import { type GitScope, git } from "../git/run.ts";
 import { ABSENT_MODE } from "../git/trees.ts";
@@ -37,10 +37,15 @@ async function restoreFiles(scope: GitScope, bundle: Bundle<SessionManifest>): P
 }
 
 async function restoreIndex(scope: GitScope, work: Work): Promise<void> {
+  // Set again, so that Git forgets the size that it checked out, and judges each file by its content.
+  const written = new Set(work.files.map((file) => file.path));
+  const stale = written.size > 0 ? (await readIndex(scope)).filter((entry) => written.has(entry.path)) : [];
   const removalsFirst = work.index.toSorted((a, b) => Number(b.mode === ABSENT_MODE) - Number(a.mode === ABSENT_MODE));
   await setIndexEntries(
     scope,
-    removalsFirst.map((entry) => `${entry.mode} ${entry.sha} ${entry.stage}\t${entry.path}`),
+    [...stale.map((entry) => ({ ...entry, stage: 0 })), ...removalsFirst].map(
+      (entry) => `${entry.mode} ${entry.sha} ${entry.stage}\t${entry.path}`,
+    ),
   );
   const marks: [string[], string[]][] = [
     [

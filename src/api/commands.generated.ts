@@ -331,6 +331,51 @@ export function taskPullRequest(input?: T.TaskPullRequestInput, options?: CallOp
   return callCommand("task pull-request", input, options);
 }
 
+/** Check that plans, memory and the other records have their shape. */
+export function recordsValidate(input?: T.RecordsValidateInput, options?: CallOptions): Promise<T.RecordsValidateResult> {
+  return callCommand("records validate", input, options);
+}
+
+/** List or make the repairs to records that need no judgement. There is one: a memory entry that lacks only its category gains it from its filename. */
+export function recordsMigrate(input?: T.RecordsMigrateInput, options?: CallOptions): Promise<T.RecordsMigrateResult> {
+  return callCommand("records migrate", input, options);
+}
+
+/** Get the next number for an intake or groundwork folder. The two kinds share one sequence. A number that was claimed is never given again. */
+export function recordsOrdinal(input?: T.RecordsOrdinalInput, options?: CallOptions): Promise<T.RecordsOrdinalResult> {
+  return callCommand("records ordinal", input, options);
+}
+
+/** Show how large and how recent each folder of records is. */
+export function recordsSize(input?: T.RecordsSizeInput, options?: CallOptions): Promise<T.RecordsSizeResult> {
+  return callCommand("records size", input, options);
+}
+
+/** List or delete what is old in .hedgerow/tmp. Agents' live state and the bundle of a moved session are never offered. No link is followed. */
+export function recordsPruneTmp(input?: T.RecordsPruneTmpInput, options?: CallOptions): Promise<T.RecordsPruneTmpResult> {
+  return callCommand("records prune-tmp", input, options);
+}
+
+/** Name the private remote that backs the records up. Run it once on each machine. Run it again to change the remote. */
+export function recordsInit(input: T.RecordsInitInput, options?: CallOptions): Promise<T.RecordsInitResult> {
+  return callCommand("records init", input, options);
+}
+
+/** Back the records up to their private remote. New and changed files are scanned first. A credential or a file over 25 MB stops the whole push. */
+export function recordsPush(input?: T.RecordsPushInput, options?: CallOptions): Promise<T.RecordsPushResult> {
+  return callCommand("records push", input, options);
+}
+
+/** Merge the records that other machines have pushed. No local change is overwritten. If both sides changed the same lines, it refuses and changes nothing. */
+export function recordsPull(input?: T.RecordsPullInput, options?: CallOptions): Promise<T.RecordsPullResult> {
+  return callCommand("records pull", input, options);
+}
+
+/** Check skills against the Agent Skills format. It reads claude/skills, skills, .claude/skills and .agents/skills, or else one skill or a folder of skills. */
+export function skillsAudit(input?: T.SkillsAuditInput, options?: CallOptions): Promise<T.SkillsAuditResult> {
+  return callCommand("skills audit", input, options);
+}
+
 /** Pack a whole session, to go on with it on another machine. The bundle holds its commits, index, changed and untracked files, claims, task, handoff note and conversations. Ignored files stay behind. Keep it private. */
 export function sessionExport(input?: T.SessionExportInput, options?: CallOptions): Promise<T.SessionExportResult> {
   return callCommand("session export", input, options);

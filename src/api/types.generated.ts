@@ -1986,6 +1986,190 @@ export type TaskPullRequestResult = Success & {
   previous: string | null;
 };
 
+export type RecordsValidateInput = {
+  /** One of plans, groundwork, intake, memory, standards, teach. Default: all that exist */
+  kind?: string | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsValidateResult = Success & {
+  checked: Array<{
+    kind: string;
+    records: number;
+    findings: number;
+  }>;
+  findings: Array<{
+    kind: string;
+    subject: string;
+    file: string;
+    line: number | null;
+    message: string;
+  }>;
+};
+
+export type RecordsMigrateInput = {
+  /** One of plans, groundwork, intake, memory, standards, teach. Default: all that exist */
+  kind?: string | undefined;
+  /** Make the repairs. Without it, they are findings */
+  write?: boolean | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsMigrateResult = Success & {
+  repaired: Array<{
+    kind: string;
+    subject: string;
+    file: string;
+    line: number | null;
+    message: string;
+  }>;
+  findings: Array<{
+    kind: string;
+    subject: string;
+    file: string;
+    line: number | null;
+    message: string;
+  }>;
+};
+
+export type RecordsOrdinalInput = {
+  /** The kind and the slug, in that order */
+  arguments?: string[] | undefined;
+  /** intake or groundwork */
+  kind?: string | undefined;
+  /** The folder's name after its number, in kebab-case */
+  slug?: string | undefined;
+  /** Reserve the number, and make the folder */
+  claim?: boolean | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsOrdinalResult = Success & {
+  ordinal: string;
+  path: string;
+  claimed: boolean;
+};
+
+export type RecordsSizeInput = {
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsSizeResult = Success & {
+  folders: Array<{
+    folder: string;
+    files: number;
+    bytes: number;
+    last_7_days: number;
+    last_30_days: number;
+    oldest: string | null;
+    newest: string | null;
+  }>;
+};
+
+export type RecordsPruneTmpInput = {
+  /** How long nothing in it may have changed. Default: 14 */
+  older_than?: number | undefined;
+  /** Delete them. Without it, they are only listed */
+  write?: boolean | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsPruneTmpResult = Success & {
+  older_than: number;
+  deleted: boolean;
+  candidates: Array<{
+    paths: string[];
+    files: number;
+    bytes: number;
+    newest: string;
+  }>;
+};
+
+export type RecordsInitInput = {
+  /** A private Git repository that holds only the records */
+  url: string;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsInitResult = Success & {
+  store: string;
+  remote: string;
+  previous: string | null;
+  warnings: string[];
+};
+
+export type RecordsPushInput = {
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsPushResult = Success & {
+  commit: string | null;
+  committed: boolean;
+  pushed: boolean;
+  new_folders: string[];
+  added: string[];
+  changed: string[];
+  removed: string[];
+  dropped: string[];
+  warnings: string[];
+};
+
+export type RecordsPullInput = {
+  /** On a conflict, keep the local file and save the other version beside it */
+  keep_both?: boolean | undefined;
+  /** The project's root, which holds .hedgerow. Default: the main worktree */
+  root?: string | undefined;
+};
+
+export type RecordsPullResult = Success & {
+  commit: string;
+  added: string[];
+  changed: string[];
+  removed: string[];
+  kept_both: Array<{
+    path: string;
+    theirs: string | null;
+  }>;
+};
+
+export type SkillsAuditInput = {
+  /** A project, a skill or a folder of skills. Default: the current folder */
+  path?: string | undefined;
+  /** Check the house style too */
+  house?: boolean | undefined;
+  /** Check only that each skill has a REQUIREMENT.md, and print nothing on a pass */
+  requirements_only?: boolean | undefined;
+};
+
+export type SkillsAuditResult = Success & {
+  rules: "spec" | "house" | "requirements";
+  skills: string[];
+  findings: Array<{
+    kind: string;
+    subject: string;
+    file: string;
+    line: number | null;
+    message: string;
+    rule: string;
+    source: "spec" | "house";
+    date?: string | undefined;
+  }>;
+  notes: Array<{
+    subject: string;
+    file: string;
+    line: number | null;
+    message: string;
+  }>;
+  not_judged: string[];
+};
+
 export type SessionExportInput = {
   /** A session's id or branch. Default: the one that owns this worktree */
   session?: string | undefined;

@@ -29,3 +29,7 @@ export function markdownNamesIn(folder: string): string[] {
 export function folderNamesIn(folder: string): string[] {
   return namesIn(folder, "isDirectory");
 }
+
+export function isFolder(folder: string): boolean {
+  return ifPresent(() => fs.statSync(folder))?.isDirectory() === true;
+}

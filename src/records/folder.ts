@@ -76,3 +76,12 @@ export function withRecordsLock<C extends Context, T>(
 export function recordsLockFile({ commonDir, folder }: Records, name: string): string {
   return commonDir ? statePath(commonDir, "locks", name) : path.join(folder, "tmp", `${name}.lock`);
 }
+
+export function noFolder(tried: string[]): Refusal {
+  return new Refusal("NO_FOLDER", `There is no folder at ${tried.join(" or ")}`, {
+    details: { tried },
+    next: [
+      { id: "read-help", why: "See the commands, whose --root names another project", argv: ["records", "--help"] },
+    ],
+  });
+}

@@ -8,6 +8,7 @@ import { entriesOf } from "../host/files.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { openSessions } from "../ownership/session-table.ts";
 import { logEvent } from "../store/events.ts";
+import type { Store } from "../store/store.ts";
 
 /** The digits in "0007_users.sql", "V7__users.sql" or "adr-0007.md". */
 function numberIn(name: string): string | undefined {
@@ -43,19 +44,35 @@ export async function reserveNumber(
     (name) => numberIn(name) ?? [],
   );
   const highest = taken.reduce((best, digits) => (Number(digits) >= Number(best) ? digits : best), "0");
-  if (!Number.isSafeInteger(Number(highest) + 1))
-    throw new Refusal("LIMIT_EXCEEDED", `${folder} holds the number ${highest}, which is too large to count on from`);
+  const number = await reserveAbove(repo.store, folder, Number(highest), from.sessionId);
+  return { folder, number, padded: String(number).padStart(highest.length, "0") };
+}
 
-  const key = fold(folder, "case+unicode");
-  return repo.store.write(async (tx) => {
-    const last = await tx.get<{ number: number }>("SELECT number FROM reserved_numbers WHERE folder = ?", key);
-    const number = Math.max(last?.number ?? 0, Number(highest)) + 1;
+/** The number that `reserveAbove` would give now. */
+export async function nextAbove(store: Pick<Store, "get">, folder: string, highest: number): Promise<number> {
+  if (!Number.isSafeInteger(highest + 1))
+    throw new Refusal("LIMIT_EXCEEDED", `${folder} holds the number ${highest}, which is too large to count on from`);
+  const last = await store.get<{ number: number }>(
+    "SELECT number FROM reserved_numbers WHERE folder = ?",
+    keyOf(folder),
+  );
+  return Math.max(last?.number ?? 0, highest) + 1;
+}
+
+/** Takes a number above `highest`, and above any that was given for the folder before. */
+export function reserveAbove(store: Store, folder: string, highest: number, sessionId: string | null): Promise<number> {
+  return store.write(async (tx) => {
+    const number = await nextAbove(tx, folder, highest);
     await tx.run(
       "INSERT INTO reserved_numbers (folder, number) VALUES (?, ?) ON CONFLICT (folder) DO UPDATE SET number = excluded.number",
-      key,
+      keyOf(folder),
       number,
     );
-    await logEvent(tx, from.sessionId, "number.reserved", { folder, number });
-    return { folder, number, padded: String(number).padStart(highest.length, "0") };
+    await logEvent(tx, sessionId, "number.reserved", { folder, number });
+    return number;
   });
+}
+
+function keyOf(folder: string): string {
+  return fold(folder, "case+unicode");
 }

@@ -7,7 +7,7 @@ import { done, fields } from "../../contract/view.ts";
 import { count } from "../../contract/wording.ts";
 import { archiveTask } from "../../tasks/board/archive.ts";
 import { withBoard } from "../../tasks/board/board.ts";
-import { openRecords, root } from "./open.ts";
+import { openRecords, root, underRoot } from "./open.ts";
 
 const Move = v.object({ from: v.string(), to: v.string() });
 
@@ -39,7 +39,7 @@ export const command = defineCommand({
     const records = await openRecords(ctx, input);
     const archived = await withBoard(ctx, records, (resumed) =>
       resumed && isDeepStrictEqual(resumed.selector, selector) ? resumed : archiveTask(records, selector),
-    );
+    ).catch(underRoot(input));
     return { ...archived.archiving, warnings: archived.warnings };
   },
   view: ({ task, closed, cut, file, plan, ready }) => [

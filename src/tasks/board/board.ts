@@ -1,13 +1,9 @@
 import type { Context } from "../../contract/context.ts";
 import { Refusal } from "../../contract/refusal.ts";
-import { entryAt, realPath } from "../../host/files.ts";
+import { isFolder } from "../../markdown/files.ts";
 import { type Records, withRecordsLock } from "../../records/folder.ts";
 import { type Archived, finishArchiving } from "./archive.ts";
 import { boardFolder } from "./files.ts";
-
-export function hasBoard(records: Records): boolean {
-  return entryAt(realPath(boardFolder(records)))?.isDirectory() === true;
-}
 
 /** Runs a change to the board under the records' lock, after finishing an archiving that was killed. */
 export async function withBoard<T>(
@@ -15,7 +11,7 @@ export async function withBoard<T>(
   records: Records,
   work: (resumed: Archived | undefined) => T,
 ): Promise<T> {
-  if (!hasBoard(records))
+  if (!isFolder(boardFolder(records)))
     throw new Refusal("NO_BOARD", `There is no task board at ${boardFolder(records)}`, {
       next: [{ id: "add-task", why: "See how to add the first task", argv: ["task", "add", "--help"] }],
     });

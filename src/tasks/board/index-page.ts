@@ -2,7 +2,7 @@ import path from "node:path";
 import { replaceFile } from "../../host/files.ts";
 import { fieldText, type Markdown, parseMarkdown, readMarkdown } from "../../markdown/document.ts";
 import { DRAFT_SUFFIX, editMarkdown } from "../../markdown/edit.ts";
-import { markdownNamesIn, stemOf } from "../../markdown/files.ts";
+import { isFolder, markdownNamesIn, stemOf } from "../../markdown/files.ts";
 import { writeLink } from "../../markdown/links.ts";
 import type { Records } from "../../records/folder.ts";
 import { boardFolder } from "./files.ts";
@@ -13,9 +13,10 @@ function oneLine(document: Markdown | undefined, name: string): string | undefin
   return document && fieldText(document, name)?.replace(/\s+/g, " ");
 }
 
-/** Rewrites `index.md` below its frontmatter. The board must exist, and the caller holds `withRecordsLock`. */
+/** Rewrites `index.md` below its frontmatter. The caller holds `withRecordsLock`. */
 export function regenerateIndex(records: Records): void {
   const board = boardFolder(records);
+  if (!isFolder(board)) return;
   const names = markdownNamesIn(board);
   const own = names.find((name) => name.toLowerCase() === "index.md") ?? "index.md";
   const entries = names

@@ -1,8 +1,7 @@
-import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import type { Environment } from "../contract/context.ts";
-import { copyWithTimes, entryAt, remove } from "../host/files.ts";
+import { copyWithTimes, entryAt } from "../host/files.ts";
+import { withTemporaryFolder } from "../host/temporary-folder.ts";
 import { lossyRecords, nulSeparated } from "./records.ts";
 import { type GitScope, git } from "./run.ts";
 
@@ -37,18 +36,12 @@ export function readUnwatchedEntries(scope: GitScope): Promise<IndexEntry[]> {
 }
 
 /** Runs `use` with an index of its own: a copy of `source`, or an empty one. */
-export async function withScratchIndex<T>(
-  source: string | undefined,
-  use: (env: Environment) => Promise<T>,
-): Promise<T> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hedgerow-index-"));
-  const file = path.join(folder, "index");
-  try {
+export function withScratchIndex<T>(source: string | undefined, use: (env: Environment) => Promise<T>): Promise<T> {
+  return withTemporaryFolder("index", (folder) => {
+    const file = path.join(folder, "index");
     if (source !== undefined && entryAt(source)) copyWithTimes(source, file);
-    return await use({ GIT_INDEX_FILE: file });
-  } finally {
-    remove(folder);
-  }
+    return use({ GIT_INDEX_FILE: file });
+  });
 }
 
 /** Sets entries without reading the worktree. Each line is `<mode> <sha>\t<path>`, and mode 0 removes. */

@@ -110,6 +110,15 @@ export async function reloadSession<S extends Session>(reader: Reader, known: S)
 
 export function requireActive<S extends Session>(session: S): S {
   if (session.state === "active") return session;
+  if (session.purged)
+    throw new Refusal(
+      "SESSION_NOT_ACTIVE",
+      `The session on ${session.branch} has ended, and was purged from the trash`,
+      {
+        details: sessionDetails(session),
+        next: [CREATE_SESSION],
+      },
+    );
   const condition = { new: "is still being set up", closing: "is being retired", closed: "has ended" }[session.state];
   throw new Refusal("SESSION_NOT_ACTIVE", `The session on ${session.branch} ${condition}`, {
     details: sessionDetails(session),

@@ -1,13 +1,15 @@
 import { insert, type Page, type Paged, type Reader, readPage, type Transaction } from "../store/store.ts";
 import type { Session } from "./session.ts";
 
+type Row = Omit<Session, "purged">;
+
 const OPEN = "state <> 'closed'";
 
-export function insertSession(tx: Transaction, session: Session): Promise<void> {
+export function insertSession(tx: Transaction, session: Row): Promise<void> {
   return insert(tx, "sessions", session);
 }
 
-export async function updateSession(tx: Transaction, session: Session, changes: Partial<Session>): Promise<Session> {
+export async function updateSession(tx: Transaction, session: Session, changes: Partial<Row>): Promise<Session> {
   const changed = { updated_at: tx.now, ...changes };
   const columns = Object.keys(changed).map((column) => `${column} = ?`);
   await tx.run(
@@ -23,16 +25,23 @@ export function deleteSession(tx: Transaction, sessionId: string): Promise<void>
   return tx.run("DELETE FROM sessions WHERE session_id = ?", sessionId);
 }
 
-export function sessionById(reader: Reader, sessionId: string): Promise<Session | undefined> {
-  return reader.get("SELECT * FROM sessions WHERE session_id = ?", sessionId);
+async function withFate(reader: Reader, session: Session | undefined): Promise<Session | undefined> {
+  if (session?.state !== "closed") return session;
+  const inTrash = await reader.get("SELECT session_id FROM trash WHERE session_id = ?", session.session_id);
+  return inTrash ? session : { ...session, purged: true };
+}
+
+export async function sessionById(reader: Reader, sessionId: string): Promise<Session | undefined> {
+  return withFate(reader, await reader.get("SELECT * FROM sessions WHERE session_id = ?", sessionId));
 }
 
 /** The open session on a branch, else the last one that ended there. */
-export function sessionByBranch(reader: Reader, branch: string): Promise<Session | undefined> {
-  return reader.get(
+export async function sessionByBranch(reader: Reader, branch: string): Promise<Session | undefined> {
+  const session = await reader.get<Session>(
     "SELECT * FROM sessions WHERE branch = ? ORDER BY state = 'closed', updated_at DESC, session_id DESC LIMIT 1",
     branch,
   );
+  return withFate(reader, session);
 }
 
 export function openSessionBy(

@@ -40,6 +40,8 @@ export interface Session extends SessionRecord {
   folding: Folding;
   claim_set_generation: number;
   claim_count: number;
+  /** It has ended and left the trash, so it cannot be restored. This is looked up, not stored. */
+  purged?: true;
 }
 
 export function toRecord(session: Session): SessionRecord {

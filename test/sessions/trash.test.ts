@@ -103,6 +103,16 @@ test("purge deletes files and pins for good, and keeps the record", async ({ rep
   expect((await ann.verb("show")).terminal_operation).toBe("discard");
 });
 
+test("an ended session's refusal offers a restore only until it is purged", async ({ repo }) => {
+  const ann = await repo.session("ann");
+  await ann.verb("close");
+  const offered = async (name) =>
+    (await repo.refused("SESSION_NOT_ACTIVE", "session", "claim", "a.ts", "--session", name)).details.safe_actions;
+  expect(await offered("ann")).toEqual(["restore-session"]);
+  await repo.run("trash", "purge", "ann");
+  expect([await offered("ann"), await offered(ann.id)]).toEqual([["create-session"], ["create-session"]]);
+});
+
 test("--older-than purges only old entries", async ({ repo }) => {
   const [ann, bob] = await repo.sessions("ann", "bob");
   await ann.verb("close");

@@ -456,7 +456,7 @@ export function trashSlim(input?: T.TrashSlimInput, options?: CallOptions): Prom
   return callCommand("trash slim", input, options);
 }
 
-/** Delete trash entries for good. The only permanent deletion. The session's record and log stay. */
+/** Delete trash entries for good. The only permanent deletion. The session's record and log stay, and so does work from its sandbox that is on no branch. */
 export function trashPurge(input?: T.TrashPurgeInput, options?: CallOptions): Promise<T.TrashPurgeResult> {
   return callCommand("trash purge", input, options);
 }

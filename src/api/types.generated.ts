@@ -660,6 +660,7 @@ export type SessionInspectResult = Success & {
     details: Record<string, unknown>;
   }>;
   next_actions: NextAction[];
+  kept_refs?: string[] | undefined;
 };
 
 export type SessionCloseInput = {
@@ -679,6 +680,7 @@ export type SessionCloseResult = Success & {
   branch_removed: boolean;
   integration_proof: Integration | null;
   kept: string[];
+  kept_refs: string[];
   idempotent: boolean;
   warnings: string[];
 };
@@ -703,6 +705,7 @@ export type SessionDiscardResult = Success & {
   files: string[];
   claims: Claim[];
   kept: string[];
+  kept_refs: string[];
   worktree_removed: boolean;
   branch_removed: boolean;
   released_claims: Claim[];
@@ -2594,6 +2597,7 @@ export type TrashPurgeResult = Success & {
   purged: Array<{
     session_id: string;
     branch: string;
+    kept_refs: string[];
   }>;
   idempotent: boolean;
 };

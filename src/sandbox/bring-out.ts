@@ -42,6 +42,11 @@ export function keptPrefix({ session_id }: Pick<Session, "session_id">): string 
   return `refs/hedgerow/sandbox/${session_id}/`;
 }
 
+/** For the commits that were amended or reset away, as a reflog keeps them. */
+export function supersededPrefix(session: Pick<Session, "session_id">): string {
+  return `${keptPrefix(session)}superseded/`;
+}
+
 /** Moves the session's branch and index to where the sandbox's are, if the claims allow. The caller holds the session's lock. */
 export async function bringOut(
   repo: Repo,
@@ -109,7 +114,10 @@ export async function keepTheRest(repo: Repo, session: Session, { named, loose }
   await updateRefs(
     scope,
     "hedgerow: keep",
-    kept.map((sha) => ({ name: keptRef(session, sha), to: sha })),
+    kept.map((sha) => ({
+      name: named.includes(sha) ? keptRef(session, sha) : supersededPrefix(session) + sha,
+      to: sha,
+    })),
   );
   return kept.filter((sha) => named.includes(sha)).map((sha) => keptRef(session, sha));
 }

@@ -8,6 +8,7 @@ import { closeRefusal, decideClose } from "./close-decision.ts";
 import { observeForClose, type ProofInput } from "./inspect.ts";
 import { Integration } from "./proof.ts";
 import { retire } from "./retire.ts";
+import { keptFromSandbox } from "./sandbox-refs.ts";
 import { slimSoon } from "./slim-soon.ts";
 
 export const Closed = v.object({
@@ -16,6 +17,7 @@ export const Closed = v.object({
   branch_removed: v.boolean(),
   integration_proof: v.nullable(Integration),
   kept: Strings,
+  kept_refs: Strings,
   idempotent: v.boolean(),
   warnings,
 });
@@ -28,6 +30,7 @@ function alreadyEnded(session: Session): Closed {
     branch_removed: false,
     integration_proof: null,
     kept: [],
+    kept_refs: [],
     idempotent: true,
     warnings: [],
   };
@@ -48,10 +51,12 @@ export async function closeSession(
     const blocker = decision.blockers.find(({ code }) => !(operation === "gc" && code === "MISSING_WORKTREE"));
     if (blocker) throw closeRefusal(session, blocker, decision);
 
+    const kept_refs = await keptFromSandbox(repo, session);
     const { released_claims, ...retired } = await retire(repo, seen, operation);
     await slimSoon(repo, retired.session);
     return {
       ...retired,
+      kept_refs,
       session: toRecord(retired.session),
       integration_proof: seen.integration ?? null,
       idempotent: false,

@@ -12,6 +12,7 @@ import { currentSession, requireActive } from "../ownership/select.ts";
 import { SESSION_STATES, type Session, SessionRecord, sessionDetails, toRecord } from "../ownership/session.ts";
 import { type Observation, observeSession } from "./observe.ts";
 import { retire } from "./retire.ts";
+import { keptFromSandbox } from "./sandbox-refs.ts";
 import { slimSoon } from "./slim-soon.ts";
 import { keptPaths } from "./trash-entry.ts";
 
@@ -23,6 +24,7 @@ export const Discarded = v.object({
   files: Strings,
   claims: v.array(Claim),
   kept: Strings,
+  kept_refs: Strings,
   worktree_removed: v.boolean(),
   branch_removed: v.boolean(),
   released_claims: v.array(Claim),
@@ -40,6 +42,7 @@ function untouched(session: Session, preview: boolean): Discarded {
     files: [],
     claims: [],
     kept: [],
+    kept_refs: [],
     released_claims: [],
     warnings: [],
   };
@@ -86,7 +89,7 @@ export async function discardSession(
   });
 }
 
-type Stakes = Pick<Discarded, "previous_head" | "commits" | "files" | "claims" | "kept">;
+type Stakes = Pick<Discarded, "previous_head" | "commits" | "files" | "claims" | "kept" | "kept_refs">;
 
 async function findStakes(repo: Repo, session: Session): Promise<{ seen: Observation; stakes: Stakes }> {
   const seen = await observeSession(repo, requireActive(session), {
@@ -101,6 +104,7 @@ async function findStakes(repo: Repo, session: Session): Promise<{ seen: Observa
     files: facts?.changed ?? [],
     claims: await claimsOf(repo.store, session.session_id),
     kept: keptPaths({ ignored: facts?.ignored ?? [], disposable: seen.disposable }),
+    kept_refs: await keptFromSandbox(repo, session),
   };
   return { seen, stakes };
 }

@@ -5,9 +5,9 @@ import { newIntent, underIntent } from "../ownership/intent.ts";
 import { withSessionLock } from "../ownership/locks.ts";
 import { inRepository, isCopyOf, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
-import { keptPrefix } from "../sandbox/bring-out.ts";
 import { beginIntent, endIntent, type Intent } from "../store/intents.ts";
 import { clearPinLocks } from "./pins.ts";
+import { dropSandboxRefs } from "./sandbox-refs.ts";
 import { keptAdminDir, pinPrefix, trashFolder } from "./trash-entry.ts";
 import { deleteTrashEntry, trashEntryOf } from "./trash-table.ts";
 
@@ -37,6 +37,7 @@ export async function finishPurge(repo: Repo, session: Session, intent: Intent):
   ];
   for (const folder of folders) await removeTree(folder);
   await clearPinLocks(repo, session);
-  for (const prefix of [pinPrefix(session), keptPrefix(session)]) await deleteRefsUnder(inRepository(repo), prefix);
+  await dropSandboxRefs(repo, session);
+  await deleteRefsUnder(inRepository(repo), pinPrefix(session));
   await repo.store.write((tx) => endIntent(tx, intent, "trash.purged"));
 }

@@ -129,6 +129,25 @@ describe.skipIf(!hasBubblewrap)("Git inside (needs bubblewrap)", () => {
     expect([subjects(ann), ann.git("show", "HEAD:README.md")]).toEqual([["again", "inside"], "second"]);
   });
 
+  test("work that reached no branch is listed when the session ends, and outlasts a purge", async ({ repo, ann }) => {
+    const { commits } = await script(
+      ann,
+      `${COMMIT}; git commit -q --amend -m amended; git switch -qc side; git commit -q --allow-empty -m side
+      git switch -q ann; echo stashed > README.md; git stash -q`,
+    );
+    const titled = (start) => commits.kept_refs.find((ref) => subjects(ann, `ann..${ref}`)[0].startsWith(start));
+    const [side, stash] = [titled("side"), titled("WIP")];
+    const all = () => repo.git("for-each-ref", "--format=%(refname)", "refs/hedgerow/sandbox").split("\n");
+    expect([(await ann.verb("inspect")).kept_refs, all().length]).toEqual([[side, stash].sort(), 3]);
+
+    ann.git("merge", "-q", side);
+    repo.git("merge", "-q", "ann");
+    expect((await ann.verb("discard", "--preview")).kept_refs).toEqual([stash]);
+    expect((await repo.start(["session", "close", "ann"])).stdout).toContain(stash);
+    expect((await repo.run("trash", "purge", "ann")).purged).toMatchObject([{ kept_refs: [stash] }]);
+    expect([all(), repo.git("show", `${stash}:README.md`)]).toEqual([[stash], "stashed"]);
+  });
+
   test("every stash is kept, also the one of a merge that was left open", async ({ repo, ann }) => {
     ann.gitCommit({ "src/b.ts": "ours\n" });
     repo.gitCommit({ "src/b.ts": "theirs\n" });

@@ -6,6 +6,7 @@ import { Discarded, discardSession } from "../../sessions/discard.ts";
 import { namedSession } from "../shared/inputs.ts";
 import { withSession } from "../shared/repository.ts";
 import { restoreHint } from "../shared/views.ts";
+import { keptRefsView } from "./views.ts";
 
 export const command = defineCommand({
   summary: "Abandon a session's work, into the trash",
@@ -19,7 +20,7 @@ export const command = defineCommand({
   result: Discarded,
   codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND", "SESSION_NOT_ACTIVE", "WORKTREE_OWNED_BY_OTHER_SESSION"],
   run: (ctx, input) => withSession(ctx, input.session, (repo, selected) => discardSession(repo, selected, input)),
-  view: ({ session, preview, idempotent, commits, files, kept, claims }) =>
+  view: ({ session, preview, idempotent, commits, files, kept, kept_refs, claims }) =>
     idempotent
       ? [note(`${session.branch} had already ended.`)]
       : [
@@ -29,6 +30,7 @@ export const command = defineCommand({
           { heading: "Commits", items: commits.map(({ sha, subject }) => `${shortSha(sha)} ${subject}`) },
           { heading: "Uncommitted files", items: files },
           { heading: "Ignored files", items: kept },
+          keptRefsView(kept_refs),
           { heading: preview ? "Claims" : "Released claims", items: claims.map(({ resource }) => resource) },
           !preview && line(),
           !preview && restoreHint(session),

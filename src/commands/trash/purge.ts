@@ -1,20 +1,23 @@
 import * as v from "valibot";
 import { defineCommand } from "../../contract/command.ts";
-import { optional, text } from "../../contract/fields.ts";
+import { optional, Strings, text } from "../../contract/fields.ts";
 import { exactlyOne } from "../../contract/input.ts";
 import { done, note } from "../../contract/view.ts";
 import { count } from "../../contract/wording.ts";
 import { namedSession } from "../../ownership/select.ts";
 import { purge } from "../../sessions/purge.ts";
 import { notInTrash } from "../../sessions/restore.ts";
+import { keptFromSandbox } from "../../sessions/sandbox-refs.ts";
 import { retiredBy } from "../../sessions/trash-table.ts";
+import { keptRefsView } from "../session/views.ts";
 import { withRepo } from "../shared/repository.ts";
 
 const DAY_MS = 86_400_000;
 
 export const command = defineCommand({
   summary: "Delete trash entries for good",
-  description: "The only permanent deletion. The session's record and log stay.",
+  description:
+    "The only permanent deletion. The session's record and log stay, and so does work from its sandbox that is on no branch.",
   effect: "destructive",
   input: {
     session: text("session", "A session's id or branch"),
@@ -26,7 +29,7 @@ export const command = defineCommand({
   },
   positional: "session",
   result: v.object({
-    purged: v.array(v.object({ session_id: v.string(), branch: v.string() })),
+    purged: v.array(v.object({ session_id: v.string(), branch: v.string(), kept_refs: Strings })),
     idempotent: v.boolean(),
   }),
   codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND", "NOT_IN_TRASH"],
@@ -39,7 +42,11 @@ export const command = defineCommand({
         const session = await namedSession(repo.store, selector);
         if (input.session !== undefined && session.state !== "closed") throw notInTrash(session);
         if (await purge(repo, session, input.session === undefined ? cutoff : undefined))
-          purged.push({ session_id: session.session_id, branch: session.branch });
+          purged.push({
+            session_id: session.session_id,
+            branch: session.branch,
+            kept_refs: await keptFromSandbox(repo, session),
+          });
       }
       return { purged, idempotent: purged.length === 0 };
     });
@@ -47,5 +54,6 @@ export const command = defineCommand({
   view: ({ purged }) => [
     purged.length === 0 ? note("Nothing to purge.") : done(`Purged ${count(purged.length, "entry", "entries")}`),
     { rows: purged.map(({ branch, session_id }) => [branch, session_id]) },
+    keptRefsView(purged.flatMap(({ kept_refs }) => kept_refs)),
   ],
 });

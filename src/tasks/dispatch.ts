@@ -6,6 +6,7 @@ import { warnings } from "../contract/fields.ts";
 import { newId } from "../contract/ids.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
+import { some } from "../contract/wording.ts";
 import { identify } from "../host/identity.ts";
 import { sha256Of } from "../host/sha256.ts";
 import { readMarkdown } from "../markdown/document.ts";
@@ -78,7 +79,7 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
     const { session_id, branch, worktree, folding } = session;
     const base = opened.base ?? (last?.session_id === session_id ? last.base : session.base_revision);
     const [work, inputs, baseline] = await Promise.all([
-      observeWork(repo, { session_id, base }),
+      opened.isUntouched ? { head: base, committed: [], uncommitted: [] } : observeWork(repo, { session_id, base }),
       hashInputs(repo, session, spec, base),
       record.memory.main_baseline ?? readMainChanges(repo, plan.records).then((changes) => [...changes]),
     ]);
@@ -126,6 +127,7 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
     const bounds = boundsOf(spec);
     const seconds = config.lease ?? LIMITS.default_lease_seconds;
     const isWithin = withinBounds(bounds, folding);
+    const strays = [...new Set([...changedPaths(work), ...conflicts])].filter((path) => !isWithin(path));
     const assigned = await repo.store.write(async (tx) => {
       const moved = await moveTask(tx, record, "dispatch", ({ memory }) => ({
         attempt: attempt.attempt,
@@ -140,7 +142,7 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
         epoch: attempt.attempt,
         state: "offered",
         bounds,
-        strays: [...new Set([...changedPaths(work), ...conflicts])].filter((path) => !isWithin(path)),
+        strays,
         seconds,
         expires_at: expiryFrom(tx.now, seconds),
         runner: terms.launch ? identify(process.pid) : null,
@@ -150,7 +152,14 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
     return {
       ...describe(assigned, attempt, worktree, packet),
       idempotent: false,
-      warnings: unmatchedFrozen(attempt, folding),
+      warnings: [
+        ...unmatchedFrozen(attempt, folding),
+        ...(last || strays.length === 0
+          ? []
+          : [
+              `Setup changed ${some(strays)}, which is outside the scope of ${spec.task} and will fail its audit. Commit or ignore it`,
+            ]),
+      ],
     };
   });
 }

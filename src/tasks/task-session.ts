@@ -28,6 +28,8 @@ export interface OpenedSession {
   base: string | undefined;
   /** Where a merge of the target has left conflict markers. */
   conflicts: string[];
+  /** It was just checked out, and no setup ran in it. */
+  isUntouched: boolean;
 }
 
 export async function activeSessionOf(
@@ -53,7 +55,11 @@ export async function openTaskSession(
     markConfined(adminDirOfSession(repo.here.commonDir, session), config.sandbox?.network ?? "inherited");
   const level = existing ? await catchUp(repo, session, start.base) : { base: start.base, conflicts: [] };
   addCodexFolder(session.repository, session.worktree);
-  return { ...level, session: session.setup === "done" ? session : (await setUp(repo, session, config)).session };
+  return {
+    ...level,
+    isUntouched: !existing && session.setup === "done",
+    session: session.setup === "done" ? session : (await setUp(repo, session, config)).session,
+  };
 }
 
 export async function aimAt(repo: Repo, session: Session, target: string): Promise<Session> {
@@ -79,7 +85,7 @@ async function createFor(repo: Repo, { task, title }: TaskSpec, { target, base }
 }
 
 /** Conflicts are left in the files, since resolving them is the worker's job. */
-async function catchUp(repo: Repo, session: Session, tip: string): Promise<Omit<OpenedSession, "session">> {
+async function catchUp(repo: Repo, session: Session, tip: string): Promise<Pick<OpenedSession, "base" | "conflicts">> {
   try {
     return { base: (await syncSession(repo, session, { resolve: true })).target_sha, conflicts: [] };
   } catch (error) {

@@ -69,6 +69,6 @@ export function observeWorkIfAble(repo: Repo, attempt: Attempt): Promise<Work | 
   });
 }
 
-export function changedPaths({ committed, uncommitted }: Work): string[] {
+export function changedPaths({ committed, uncommitted }: Pick<Work, "committed" | "uncommitted">): string[] {
   return sortedPaths([...committed, ...uncommitted]);
 }

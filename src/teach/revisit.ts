@@ -3,7 +3,6 @@ import * as v from "valibot";
 import { readMarkdown } from "../markdown/document.ts";
 import { isDate } from "../records/names.ts";
 import { bulletsOf, labelled } from "./bullets.ts";
-import { addDays } from "./dates.ts";
 import { recordFiles, type Workspace } from "./workspaces.ts";
 
 /** The days until an item is asked again, on rungs 1 to 5. */
@@ -38,5 +37,6 @@ export function readDue(workspace: Workspace, today: string): Due[] {
 }
 
 function dateOnRung(today: string, rung: number): string {
-  return addDays(today, RUNG_DAYS[Math.min(Math.max(rung, 1), RUNG_DAYS.length) - 1] ?? 0);
+  const days = RUNG_DAYS[Math.min(Math.max(rung, 1), RUNG_DAYS.length) - 1] ?? 0;
+  return new Date(Date.parse(today) + days * 86_400_000).toISOString().slice(0, 10);
 }

@@ -94,6 +94,7 @@ test("titles, missions and glossaries stay text on every page", async ({ repo })
 test("the built CLI makes of the example course what the source does", async ({ repo }) => {
   const workspace = exampleCourse(repo);
   expect((await repo.cli("teach", "nav")).json).toMatchObject({ lessons: 3, reference: 1, warnings: [] });
+  expect((await repo.run("records", "validate", "teach")).findings).toEqual([]);
   const headings = elementsNamed(parsePage(workspace.read("index.html")), "h2").map(textOf);
   expect(headings.join()).toBe("Lessons,Reference,Starting point,Success looks like,Out of scope,Glossary,Resources");
   const built = contentsOf(repo.path(TEACH));

@@ -33,6 +33,8 @@ test("open writes the three files in the main checkout, above the highest number
     ...["# Git objects", "Objects: and refs", "## Starting point", "\\# none"],
     ...["## Success looks like", "- Read a `tree`", "- Two lines", "## Out of scope", "- Packs"],
   ]);
+  for (const stray of ["07-old", "drafts", "9-short"]) fs.rmSync(repo.path(TEACH, stray), { recursive: true });
+  expect((await repo.run("records", "validate", "teach")).findings).toEqual([]);
   expect(repo.git("status", "--porcelain")).toBe("");
   expect((await repo.run("teach", "list")).next).toBe("09");
   await repo.refused("EXISTS", "teach", "open", "git-objects", ...BRIEF);

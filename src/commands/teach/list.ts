@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { defineCommand } from "../../contract/command.ts";
 import { line, note, toned, type View } from "../../contract/view.ts";
-import { dateOf } from "../../teach/dates.ts";
+import { localDate } from "../../records/size.ts";
 import { describeWorkspace, Overview } from "../../teach/overview.ts";
 import { nextOrdinal, selectWorkspaces } from "../../teach/workspaces.ts";
 import { openRecords, root } from "../records/open.ts";
@@ -18,7 +18,7 @@ export const command = defineCommand({
   async run(ctx, input) {
     const records = await openRecords(ctx, input);
     const workspaces = selectWorkspaces(records, input.topic).map((workspace) =>
-      describeWorkspace(workspace, dateOf(ctx.now()), input.topic !== undefined),
+      describeWorkspace(workspace, localDate(ctx.now().getTime()), input.topic !== undefined),
     );
     return { root: records.root, workspaces, next: nextOrdinal(records) };
   },

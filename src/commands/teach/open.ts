@@ -4,7 +4,7 @@ import { defineCommand } from "../../contract/command.ts";
 import { optional, required, Strings, Text } from "../../contract/fields.ts";
 import { done } from "../../contract/view.ts";
 import { isDate } from "../../records/names.ts";
-import { dateOf } from "../../teach/dates.ts";
+import { localDate } from "../../records/size.ts";
 import { openWorkspace } from "../../teach/open.ts";
 import { fromRoot, sentenceCase, withTeachLock } from "../../teach/workspaces.ts";
 import { openRecords, root } from "../records/open.ts";
@@ -35,7 +35,11 @@ export const command = defineCommand({
   codes: ["EXISTS"],
   async run(ctx, input) {
     const records = await openRecords(ctx, input);
-    const brief = { ...input, title: input.title ?? sentenceCase(input.topic), date: input.date ?? dateOf(ctx.now()) };
+    const brief = {
+      ...input,
+      title: input.title ?? sentenceCase(input.topic),
+      date: input.date ?? localDate(ctx.now().getTime()),
+    };
     const { ordinal, dir, files } = await withTeachLock(ctx, records, () => openWorkspace(records, brief));
     return {
       root: records.root,

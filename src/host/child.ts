@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import type { Environment } from "../contract/context.ts";
@@ -28,6 +29,15 @@ export interface ChildEnd {
   tail: string;
 }
 
+function hasExited(child: ChildProcess): boolean {
+  return child.exitCode !== null || child.signalCode !== null;
+}
+
+/** None once it has ended, when its pid may be another's. */
+export function livePid(child: ChildProcess): number[] {
+  return child.pid === undefined || hasExited(child) ? [] : [child.pid];
+}
+
 /** Runs a program to its end. Stopping it ends its descendants too. */
 export function runChild(program: string, args: readonly string[], options: ChildOptions): Promise<ChildEnd> {
   const { cwd, env, signal, input, timeoutMs, onOutput } = options;
@@ -47,10 +57,9 @@ export function runChild(program: string, args: readonly string[], options: Chil
     let stopping: Promise<void> | undefined;
     let drain: NodeJS.Timeout | undefined;
 
-    const hasExited = (): boolean => child.exitCode !== null || child.signalCode !== null;
     const stop = (why: ChildEnd["stopped"]): void => {
       stopped ??= why;
-      stopping ??= endProcessTrees(child.pid !== undefined && !hasExited() ? [child.pid] : []).then(() => {
+      stopping ??= endProcessTrees(livePid(child)).then(() => {
         for (const pipe of pipes) pipe.destroy();
       });
     };
@@ -86,7 +95,7 @@ export function runChild(program: string, args: readonly string[], options: Chil
     child.stdin?.on("error", () => {}).end(input as string | Buffer);
     // Output that is an answer is read to its end. Output for people is not worth waiting for.
     const drainIfDone = (): void => {
-      if (!hasExited() || (onOutput && !child.stdout?.readableEnded)) return;
+      if (!hasExited(child) || (onOutput && !child.stdout?.readableEnded)) return;
       drain ??= setTimeout(() => {
         for (const pipe of pipes) pipe.unref();
         finish();

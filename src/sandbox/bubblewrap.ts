@@ -2,6 +2,7 @@ import type { ChildProcess, StdioNull, StdioPipe } from "node:child_process";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../contract/context.ts";
+import { livePid } from "../host/child.ts";
 import { readText } from "../host/files.ts";
 import { childProcess, endProcessTrees } from "../host/processes.ts";
 import { shellStatus } from "../host/programs.ts";
@@ -123,9 +124,7 @@ export function startBubblewrap(launch: Launch, calls?: readonly Call[]): Runnin
   ])
     .then(launch.meanwhile)
     .then(() => void pipe(FD.entry).end(executableOf(calls ?? entryCalls(launch), host.architecture)));
-  supplied.catch(() =>
-    endProcessTrees(child.pid === undefined ? [] : [child.pid]).then(() => pipe(FD.entry).destroy()),
-  );
+  supplied.catch(() => endProcessTrees(livePid(child)).then(() => pipe(FD.entry).destroy()));
 
   let started = false;
   const ready = pipe(FD.ready).once("data", () => {

@@ -16,16 +16,20 @@ export interface Call {
 /** A little-endian integer, with its width in bytes. */
 type Field = readonly [bytes: 1 | 2 | 4 | 8, value: number];
 
-function write(buffer: Buffer, at: number, bytes: Field[0], value: number): number {
-  for (let index = 0, rest = value; index < bytes; index++, rest = Math.floor(rest / 256))
-    buffer[at + index] = rest & 0xff;
+/** May write past the field's end, so fields go in order, into a view with room to spare. */
+function write(view: DataView, at: number, bytes: Field[0], value: number): number {
+  view.setInt32(at, value, true);
+  if (bytes === 8) view.setInt32(at + 4, Math.floor(value / 2 ** 32), true);
   return at + bytes;
 }
 
 export function pack(...fields: Field[]): Buffer {
-  const buffer = Buffer.allocUnsafe(fields.reduce((size, field) => size + field[0], 0));
-  fields.reduce((at, field) => write(buffer, at, field[0], field[1]), 0);
-  return buffer;
+  const view = new DataView(new ArrayBuffer(fields.length * 8));
+  return Buffer.from(
+    view.buffer,
+    0,
+    fields.reduce((at, [bytes, value]) => write(view, at, bytes, value), 0),
+  );
 }
 
 /** Each instruction is written straight out: a buffer for each took a quarter of a launch. */
@@ -98,17 +102,15 @@ const HEADER_BYTES = 64 + 56;
 /** A static ELF executable that makes the calls in order. */
 export function executableOf(calls: readonly Call[], architecture: Architecture): Buffer {
   const cpu = INSTRUCTION_SETS[architecture];
-  const data: Buffer[] = [];
-  let end = BASE + HEADER_BYTES;
+  // One character for each byte.
+  let data = "";
   const addressOf = (bytes: Buffer | string): number => {
-    const padded = Buffer.alloc((Buffer.byteLength(bytes) + 8) & ~7);
-    if (typeof bytes === "string") padded.write(bytes);
-    else padded.set(bytes);
-    data.push(padded);
-    end += padded.length;
-    return end - padded.length;
+    const address = BASE + HEADER_BYTES + data.length;
+    const text = (typeof bytes === "string" ? Buffer.from(bytes) : bytes).toString("latin1");
+    data += text.padEnd((text.length + 8) & ~7, "\0");
+    return address;
   };
-  const room = Buffer.allocUnsafe(calls.length * MOST_CALL_BYTES);
+  const room = new DataView(new ArrayBuffer(calls.length * MOST_CALL_BYTES));
   let written = 0;
   const emit: Emit = (bytes, value) => {
     written = write(room, written, bytes, value);
@@ -131,7 +133,8 @@ export function executableOf(calls: readonly Call[], architecture: Architecture)
   };
   calls.forEach(compile);
 
-  const code = room.subarray(0, written);
+  const code = Buffer.from(room.buffer, 0, written);
+  const end = BASE + HEADER_BYTES + data.length;
   const size = end - BASE + code.length;
   const identification = Buffer.concat([Buffer.from("\x7fELF\x02\x01\x01", "latin1")], 16);
   const fileHeader = pack(
@@ -151,5 +154,5 @@ export function executableOf(calls: readonly Call[], architecture: Architecture)
   );
   // One segment, readable and executable, that holds the whole file.
   const segment = pack([4, 1], [4, 5], [8, 0], [8, BASE], [8, BASE], [8, size], [8, size], [8, 0x1_0000]);
-  return Buffer.concat([identification, fileHeader, segment, ...data, code]);
+  return Buffer.concat([identification, fileHeader, segment, Buffer.from(data, "latin1"), code]);
 }

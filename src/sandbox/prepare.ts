@@ -65,8 +65,8 @@ export async function checkRequest(repo: Repo, request: Request): Promise<Checke
       realPath(repo.env.HOME || "/root"),
     ]),
   ].filter((folder) => folder !== "/" && entryAt(folder));
-  const isWritable = (file: string): boolean =>
-    [...worktrees, sandboxPath(commonDir)].some((folder) => isWithin(folder, file));
+  const writableFolders = [...worktrees, sandboxPath(commonDir)];
+  const isWritable = (file: string): boolean => writableFolders.some((folder) => isWithin(folder, file));
   const runtime = await findRuntime(repo, policy, secret, isWritable);
   const program = locateProgram(repo, request, runtime);
   const [, submodules] = await facts;

@@ -148,7 +148,7 @@ export function activityStamp(runFolder: string, adminName: string, branch: stri
     "objects",
   ];
   return watched
-    .map((name) => entryAt(path.join(runFolder, "git", name)))
+    .map((name) => entryAt(`${runFolder}/git/${name}`))
     .map((entry) => `${entry?.ino} ${entry?.ctimeMs}`)
     .join();
 }

@@ -1,5 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect } from "vitest";
-import { hasBubblewrap, inside, succeeded, test } from "../support/sandboxed.ts";
+import { SAY_READY, startBubblewrap } from "../../src/sandbox/bubblewrap.ts";
+import { ASK_ABI } from "../../src/sandbox/landlock.ts";
+import { planMounts } from "../../src/sandbox/mounts.ts";
+import { probeHost } from "../../src/sandbox/probe.ts";
+import { hasBubblewrap, inside, succeeded, test, untilNoProcessIn } from "../support/sandboxed.ts";
 import { until } from "../support/world.ts";
 
 describe.skipIf(!hasBubblewrap)("session run (needs bubblewrap)", () => {
@@ -51,6 +56,21 @@ describe.skipIf(!hasBubblewrap)("session run (needs bubblewrap)", () => {
     const ann = await repo.session("ann");
     expect((await succeeded(inside(ann, ["npm", "test"], ["--network", "none"]))).stdout).toContain("# pass 1");
     expect(ann.git("show", "HEAD:out")).toBe("2");
+  });
+
+  test("when the work that overlaps the mounting fails, nothing starts and its error is raised", async ({ ann }) => {
+    const host = await probeHost({ env: ann.world.env, cwd: ann.dir });
+    const start = (meanwhile, bwrap = host.bwrap) => {
+      const mounts = planMounts({ runtime: [], own: [], secret: [] });
+      const launch = { mounts, env: {}, cwd: "/", argv: [], streams: ["ignore", "ignore", "ignore"], hostCwd: ann.dir };
+      return startBubblewrap({ ...launch, host: { ...host, bwrap }, meanwhile }, [...SAY_READY, ...ASK_ABI]);
+    };
+    expect((await start(() => sleep(50)).ended).started).toBe(true);
+    const { child, ended } = start(() => sleep(50).then(() => Promise.reject(new Error("No room"))));
+    await expect(ended).rejects.toThrow("No room");
+    expect(child.stdio[3].bytesRead).toBe(0);
+    await untilNoProcessIn(ann);
+    await expect(start(async () => {}, ann.path("missing")).ended).rejects.toThrow("ENOENT");
   });
 
   test("the session must pass guard", async ({ ann }) => {

@@ -28,7 +28,7 @@ export function notABundle(file: string, cause: string): Refusal {
   return new Refusal("NOT_A_BUNDLE", `${file} is not a bundle that Hedgerow can import: ${cause}`, {
     details: { bundle: file },
     next: [
-      { id: "export-again", why: "Make a new one on the other machine", argv: ["conversation", "export", "--help"] },
+      { id: "export-again", why: "Copy it again, or export a new one. See how", argv: ["session", "export", "--help"] },
     ],
   });
 }

@@ -47,7 +47,10 @@ export async function inspectBundle<M>(
   schema: v.GenericSchema<unknown, M>,
 ): Promise<Bundle<M>> {
   const file = realPath(path.resolve(ctx.cwd, given));
-  if (!entryAt(file)?.isFile()) throw notABundle(file, "there is no such file");
+  if (!entryAt(file)?.isFile())
+    throw new Refusal("NOT_A_BUNDLE", `There is no file at ${file}`, {
+      next: [{ id: "read-help", why: "See how to call it", argv: [kind, "import", "--help"] }],
+    });
   const stamp = stampOf(file);
   const members = new Map<string, number>();
   const folders: string[] = [];

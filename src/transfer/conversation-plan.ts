@@ -44,6 +44,8 @@ export interface ConversationsPlan {
   warnings: string[];
 }
 
+const SEE_RUNNING = { id: "list-conversations", why: "See whether it is running", argv: ["conversation", "list"] };
+
 const CAUSES: Record<Relation, string> = {
   same: "is already here",
   behind: "is already here, and has gone further than the bundle's copy",
@@ -54,6 +56,7 @@ const CAUSES: Record<Relation, string> = {
 export function alreadyHere(id: string | undefined, file: string, relation: Relation): Refusal {
   return new Refusal("EXISTS", `The conversation ${id} ${CAUSES[relation]}: ${file}`, {
     details: { conversation_id: id, path: file, relation },
+    next: relation === "same" || relation === "behind" ? [SEE_RUNNING] : [],
   });
 }
 
@@ -129,7 +132,7 @@ export async function requireNotLive({ writes }: ConversationsPlan): Promise<voi
     if (id === undefined || !(await liveIds(home)).has(id)) continue;
     throw new Refusal("LIVE_HERE", `The conversation ${id} is running on this machine. End it, then import again`, {
       details: { conversation_id: id },
-      next: [{ id: "list-conversations", why: "See where it runs", argv: ["conversation", "list"] }],
+      next: [{ ...SEE_RUNNING, why: "See where it runs" }],
     });
   }
 }

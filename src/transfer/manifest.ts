@@ -17,6 +17,8 @@ export const COMMITS = "commits.bundle";
 export const WORKTREE = "worktree/";
 
 const Sha = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "must be an object id"));
+/** Only looked up, to say whether this machine is behind. */
+const Advisory = v.nullish(v.pipe(v.string(), v.regex(/^[0-9a-f]{4,64}$/, "must be an object id")), null);
 const Branch = v.pipe(v.string(), v.check(isBranchName, "must be a branch's name"));
 
 /** With the spellings that macOS and Windows take for `.git`. */
@@ -34,8 +36,8 @@ const RepositoryPath = v.pipe(
 const Source = v.object({
   format: v.literal(FORMAT),
   origin: v.nullish(v.string(), null),
-  head: v.nullish(Sha, null),
-  records_head: v.nullish(Sha, null),
+  head: Advisory,
+  records_head: Advisory,
   handoff: v.nullish(v.string(), null),
 });
 export type Source = v.InferOutput<typeof Source>;

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import type { LiveConversation } from "../clients/conversations.ts";
 import { CLIENT_NAMES, type ClientName } from "../clients/events.ts";
 import type { Context, Environment } from "../contract/context.ts";
-import { Refusal } from "../contract/refusal.ts";
+import { LIST_SESSIONS, Refusal } from "../contract/refusal.ts";
 import type { Location } from "../git/locate.ts";
 import { parallelism } from "../host/processes.ts";
 import { checkoutAt, Unresolved } from "./checkout.ts";
@@ -47,7 +47,7 @@ export async function readRoster(ctx: Context): Promise<Listed[]> {
   throw new Refusal(
     "NO_REGISTRY",
     `No client keeps a list of live conversations in ${tried.join(" or ")}. If yours is elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME`,
-    { details: { tried } },
+    { details: { tried }, next: [LIST_SESSIONS] },
   );
 }
 

@@ -12,6 +12,7 @@ import type { Observation } from "../sessions/observe.ts";
 import { uniqueName } from "../sessions/placement.ts";
 import { type Retired, retire } from "../sessions/retire.ts";
 import { slimSoon } from "../sessions/slim-soon.ts";
+import { logEvent } from "../store/events.ts";
 import { leaveTask } from "../tasks/travel.ts";
 import { changedMeanwhile } from "./archive-write.ts";
 import { inspectBundle } from "./bundle.ts";
@@ -98,6 +99,9 @@ export function exportSession(caller: Repo, selected: Session, input: ExportInpu
     const packed = await packSession(repo, records, session, head);
     const { manifest, captured } = packed;
     const written = await writeSession(repo, records, session, packed, destination, move);
+    await repo.store.write((tx) =>
+      logEvent(tx, session.session_id, "session.exported", { head, bundle: written.bundle }),
+    );
     const retired = move ? await leave(repo, seen, manifest, written) : undefined;
     const { deleted, files, links } = manifest.work;
     return {

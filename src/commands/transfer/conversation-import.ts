@@ -4,7 +4,7 @@ import { recordsAt, recordsOf } from "../../records/folder.ts";
 import { ImportedConversation, importConversation } from "../../transfer/conversation-import.ts";
 import { root } from "../records/open.ts";
 import { withRepo } from "../shared/repository.ts";
-import { bundle, IMPORT_CODES, routeLines } from "./shared.ts";
+import { bundle, IMPORT_CODES, orImportAgain, routeLines } from "./shared.ts";
 
 export const command = defineCommand({
   summary: "Unpack a conversation where its client will find it",
@@ -20,7 +20,7 @@ export const command = defineCommand({
       ctx,
       await (input.root === undefined ? withRepo(ctx, recordsOf) : recordsAt(ctx, input.root)),
       input.bundle,
-    ),
+    ).catch(orImportAgain("conversation", input.bundle)),
   view: ({ conversation_id, extended, folder, handoff, routes }) => [
     done(`${extended ? "Extended" : "Imported"} the conversation ${conversation_id}`),
     fields({ folder, handoff }),

@@ -8,7 +8,7 @@ import { ImportedSession, importSession } from "../../transfer/session-import.ts
 import { planImport } from "../../transfer/session-import-plan.ts";
 import { withRepo, withStoreMade } from "../shared/repository.ts";
 import { sessionFields } from "../shared/views.ts";
-import { bundle, IMPORT_CODES, routeLines } from "./shared.ts";
+import { bundle, IMPORT_CODES, orImportAgain, routeLines } from "./shared.ts";
 
 function taskWayOn(task: Standing): NextAction {
   const action = wayOn(task);
@@ -45,7 +45,7 @@ export const command = defineCommand({
       if (opened.foundVersion === 0) await requireGitVersion(found);
       const plan = await planImport(found, input);
       return withStoreMade(found, opened, (repo) => importSession(repo, plan));
-    }),
+    }).catch(orImportAgain("session", input.bundle)),
   view: (session) => [
     done(`Imported a session on ${session.branch}`),
     sessionFields(session),

@@ -1,4 +1,3 @@
-import path from "node:path";
 import * as v from "valibot";
 import type { Context } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
@@ -6,27 +5,19 @@ import { shortSha } from "../contract/wording.ts";
 import { isAncestor, resolveCommit } from "../git/refs.ts";
 import { type GitScope, gitText } from "../git/run.ts";
 import { entryAt } from "../host/files.ts";
+import { repositoryKey } from "../records/backup/origin.ts";
+import { storeScope } from "../records/backup/store.ts";
 import type { Records } from "../records/folder.ts";
 import type { Source } from "./manifest.ts";
 
-/** A remote's address as `host/path`, the same however it is reached. A local one is only its path. */
-export function normalOrigin(url: string, root: string): string {
-  const [, host, rest] =
-    url.match(/^[a-z][\w+.-]*:\/\/(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(?::\d*)?([^?#]*)/i) ??
-    url.match(/^(?:[^/]*@)?(\[[^\]]*\]|[^/:]+):(.*)$/) ??
-    [];
-  const place = rest === undefined ? path.resolve(root, url) : path.posix.join(`${host?.toLowerCase()}/`, rest);
-  return place.replace(/\/*(\.git)?\/*$/, "");
-}
-
-export function projectScope(ctx: Context, { commonDir }: Records): GitScope | undefined {
+function projectScope(ctx: Context, { commonDir }: Records): GitScope | undefined {
   return commonDir === undefined ? undefined : { ...ctx, cwd: commonDir, gitDir: commonDir };
 }
 
 /** The history of the records' backup, if there is one. */
-export function recordsScope(ctx: Context, { folder }: Records): GitScope | undefined {
-  const gitDir = path.join(folder, ".records.git");
-  return entryAt(gitDir) && { ...ctx, cwd: folder, gitDir };
+export function recordsScope(ctx: Context, records: Records): GitScope | undefined {
+  const scope = storeScope(ctx, records);
+  return entryAt(scope.gitDir) && scope;
 }
 
 export async function originOf(ctx: Context, records: Records): Promise<string | null> {
@@ -35,7 +26,8 @@ export async function originOf(ctx: Context, records: Records): Promise<string |
   if (!scope || !url) return null;
   // `insteadOf` may spell out a short name such as `gh:`. It may also lead to a mirror, which is no part of the identity.
   const full = /^\w+:(?!\/\/)/.test(url) ? await gitText(scope, ["ls-remote", "--get-url", "origin"]) : url;
-  return normalOrigin(full, records.root);
+  // A query may hold a token.
+  return repositoryKey(full.replace(/^(https?:[^?]*)\?.*/, "$1"), records.root);
 }
 
 export async function recordsHeadOf(ctx: Context, records: Records): Promise<string | null> {
@@ -45,7 +37,7 @@ export async function recordsHeadOf(ctx: Context, records: Records): Promise<str
 
 export async function requireSameRepository(ctx: Context, records: Records, { origin }: Source): Promise<void> {
   const local = await originOf(ctx, records);
-  if (local === origin) return;
+  if (local?.toLowerCase() === origin?.toLowerCase()) return;
   const named = (address: string | null): string => (address === null ? "no origin" : `the origin ${address}`);
   throw new Refusal(
     "OTHER_REPOSITORY",

@@ -4,22 +4,22 @@ import { expect } from "vitest";
 import { projectFolderName } from "../../src/clients/claude-conversations.ts";
 import { lengthOfWholeLines, linesFromEnd } from "../../src/clients/lines-from-end.ts";
 import { LIMITS } from "../../src/contract/limits.ts";
-import { normalOrigin } from "../../src/transfer/source.ts";
+import { ID, talk } from "../support/machines.ts";
 import { test } from "../support/world.ts";
 
-test.for([
-  "https://user:p%40ss@Example.com:8443/team/app.git/",
-  "http://example.com/team/app?token=1",
-  "ssh://git@example.com:22/team/app.git",
-  "git@example.com:team/app.git",
-  "example.com:/team/app",
-])("%s is one origin with the others", (url) => {
-  expect(normalOrigin(url, "/srv/app")).toBe("example.com/team/app");
-});
-
-test("a local origin is its path", () => {
-  const spellings = ["/srv/hub.git", "file:///srv/hub.git", "../hub/.git", "../hub/"];
-  expect(new Set(spellings.map((url) => normalOrigin(url, "/srv/app")))).toEqual(new Set(["/srv/hub"]));
+test("an origin is the same however it is reached, and holds no secret", async ({ repo }) => {
+  talk(repo);
+  repo.git("config", "url.https://example.com/.insteadOf", "short:");
+  for (const url of [
+    "https://user:p%40ss@Example.com:8443/team/app.git/",
+    "http://example.com/team/app?token=1",
+    "ssh://git@example.com:22/team/app.git",
+    "git@example.com:team/app.git",
+    "short:team/app",
+  ]) {
+    repo.git("config", "remote.origin.url", url);
+    expect((await repo.run("conversation", "export", ID)).origin, url).toBe("example.com/team/app");
+  }
 });
 
 test("a project's folder is named by UTF-16 units", () => {

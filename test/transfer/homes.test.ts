@@ -1,0 +1,58 @@
+import fs from "node:fs";
+import { expect } from "vitest";
+import { event, send } from "../support/hook-events.ts";
+import { ID, jsonLines, snapshot, test } from "../support/machines.ts";
+
+const rollout = (id) => `home/.codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-${id}.jsonl`;
+const meta = (payload) => ({
+  type: "session_meta",
+  timestamp: "2026-01-02T03:04:05Z",
+  payload: { cwd: "/old", ...payload },
+});
+
+test("a Codex fork takes along its subagent, and only as much of its parent as it needs", async ({ repo, other }) => {
+  const start = jsonLines(meta());
+  const fork = jsonLines(
+    meta({ history_base: { thread_id: "parent", end_byte_offset: start.length } }),
+    { type: "event_msg", payload: { item: { tool: "spawn_agent", receiver_thread_ids: ["helper"] } } },
+    { type: "compacted" },
+    { type: "turn_context", payload: { cwd: repo.dir } },
+  );
+  repo.top.write({ [rollout("parent")]: `${start}later\n`, [rollout("fork")]: fork, [rollout("helper")]: start });
+  const packed = await repo.run("conversation", "export", "fork");
+  expect(packed).toMatchObject({ client: "codex", compacted: true, cwd: repo.dir, branch: "main" });
+
+  other.top.write({ [rollout("parent")]: "another\n" });
+  await other.refused("EXISTS", "conversation", "import", packed.bundle);
+  fs.rmSync(other.top.path(rollout("parent")));
+  const { routes } = await other.run("conversation", "import", packed.bundle);
+  expect(routes[0].argv).toEqual(["codex", "-C", other.dir, "resume", "fork"]);
+  expect(["parent", "fork", "helper"].map((id) => other.top.read(rollout(id)))).toEqual([start, fork, start]);
+
+  const ann = await repo.session("ann");
+  for (const session_id of ["parent", "fork"]) await send(ann, event(ann, "SessionStart", { session_id }), "codex");
+  await other.run("session", "import", (await ann.verb("export")).bundle);
+  expect(other.top.read(rollout("parent"))).toBe(`${start}later\n`);
+});
+
+test("a sandboxed conversation goes to the sandboxes' home, and never through a link there", async ({
+  repo,
+  other,
+}) => {
+  const HOME = ".git/hedgerow/sandbox/shared-home";
+  const ann = await repo.session("ann");
+  await send(ann, event(ann, "SessionStart", { session_id: ID }));
+  repo.write({ [`${HOME}/projects/p/${ID}.jsonl`]: "{}\n" });
+  const { bundle } = await ann.verb("export");
+  fs.symlinkSync(repo.path("src"), repo.path(HOME, "projects/p", ID));
+  await ann.refused("SANDBOX_FORBIDDEN", "session", "export");
+
+  other.write({ [`${HOME}/config.toml`]: "" });
+  fs.symlinkSync(other.path("src"), other.path(HOME, "projects"));
+  const before = snapshot(other);
+  await other.refused("SANDBOX_FORBIDDEN", "session", "import", bundle);
+  expect(snapshot(other)).toEqual(before);
+  fs.rmSync(other.path(HOME, "projects"));
+  const { conversations } = await other.run("session", "import", bundle);
+  expect(conversations).toMatchObject([{ transcript: expect.stringContaining(other.path(HOME)) }]);
+});

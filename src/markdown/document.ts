@@ -46,14 +46,10 @@ export function readMarkdown(file: string): Markdown | undefined {
   return bytes && parseMarkdown(bytes.toString());
 }
 
+/** A key is found in any letter case. `name` is in lower case. */
 function keyOf({ frontmatter }: Markdown, name: string): string {
   const keys = frontmatter?.keyLines;
   return !keys || keys.has(name) ? name : ([...keys.keys()].find((key) => key.toLowerCase() === name) ?? name);
-}
-
-/** A frontmatter value, whatever the letter case of its key. `name` is in lower case. */
-export function field(document: Markdown, name: string): unknown {
-  return document.frontmatter?.value[keyOf(document, name)];
 }
 
 export function fieldLine(document: Markdown, name: string): number | undefined {
@@ -62,6 +58,6 @@ export function fieldLine(document: Markdown, name: string): number | undefined 
 
 /** A field as trimmed text. An empty value, a list and a mapping all count as absent. */
 export function fieldText(document: Markdown, name: string): string | undefined {
-  const value = field(document, name);
+  const value = document.frontmatter?.value[keyOf(document, name)];
   return (value === undefined || typeof value === "object" ? "" : String(value).trim()) || undefined;
 }

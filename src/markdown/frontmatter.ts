@@ -15,6 +15,9 @@ export interface Frontmatter {
 
 const OPENING = /^\uFEFF?(?:\s*[\r\n])?---[ \t]*(?:\r\n?|\n)/;
 
+/** Pasted text can have one after a key, where YAML takes only a plain space. */
+export const NO_BREAK_SPACE = /(?<=^[\w-]{1,64}:)\u00A0/gm;
+
 export function countLineEnds(text: string): number {
   return text.match(/\r\n?|\n/g)?.length ?? 0;
 }
@@ -43,7 +46,7 @@ function parseYaml(source: string, linesAbove: number): Content {
   const lineAt = (offset = 0): number => linesAbove + lineCounter.linePos(offset).line;
   // The library's own search for repeated keys is quadratic.
   const options = { lineCounter, prettyErrors: false, uniqueKeys: false, logLevel: "error" } as const;
-  const yaml = parseDocument(source.replace(/\r\n?/g, "\n"), options);
+  const yaml = parseDocument(source.replace(/\r\n?/g, "\n").replace(NO_BREAK_SPACE, " "), options);
   const [error] = yaml.errors;
   if (error) return unreadable(error.message, lineAt(Math.min(error.pos[0], source.trimEnd().length)));
   if (yaml.contents === null) return { value: {}, keyLines: new Map() };

@@ -1,6 +1,6 @@
 import type { Nodes } from "mdast";
 import type { Markdown } from "./document.ts";
-import { nodesIn, type Span, spanOf, treeOf } from "./tree.ts";
+import { type Detail, nodesIn, type Span, spanOf, treeOf } from "./tree.ts";
 
 /** `end` is before the line ending, and `next` after it. */
 export interface Line extends Span {
@@ -25,15 +25,15 @@ function splitLines(body: string, { bodyOffset, bodyLine }: Markdown): Line[] {
   return lines;
 }
 
-function spansOf(document: Markdown, wanted: (node: Nodes) => boolean): Span[] {
-  return [...nodesIn(treeOf(document))].filter(wanted).map(spanOf);
+function spansOf(document: Markdown, detail: Detail, wanted: (node: Nodes) => boolean): Span[] {
+  return [...nodesIn(treeOf(document, detail))].filter(wanted).map(spanOf);
 }
 
 function outsideFences(lines: Line[], document: Markdown): Line[] {
   // Most records hold no fence, and then need no parsing.
   if (!/```|~~~/.test(document.body)) return lines;
   const opensFence = (start: number): boolean => /^(```|~~~)/.test(document.text.slice(start, start + 3));
-  const fences = spansOf(document, (node) => node.type === "code" && opensFence(spanOf(node).start));
+  const fences = spansOf(document, "blocks", (node) => node.type === "code" && opensFence(spanOf(node).start));
   let at = 0;
   return lines.filter(({ start, end }) => {
     while ((fences[at]?.end ?? Infinity) <= start) at++;
@@ -51,7 +51,9 @@ export function proseLines(document: Markdown): Line[] {
   const { text, body, bodyOffset } = document;
   let masked = "";
   let from = bodyOffset;
-  for (const { start, end } of body.includes("`") ? spansOf(document, ({ type }) => type === "inlineCode") : []) {
+  for (const { start, end } of body.includes("`")
+    ? spansOf(document, "code", ({ type }) => type === "inlineCode")
+    : []) {
     masked += text.slice(from, start) + text.slice(start, end).replace(/[^\r\n]/g, " ");
     from = end;
   }

@@ -20,7 +20,7 @@ export function relativeLinks(document: Markdown): RelativeLink[] {
     const path = decodePercents(url.replace(/[#?].*/s, ""));
     if (!NOT_RELATIVE.test(url)) links.push({ path, line, start, end: start + written.replace(/[#?].*/s, "").length });
   };
-  for (const node of nodesIn(treeOf(document))) {
+  for (const node of nodesIn(treeOf(document, "links"))) {
     const destination = destinationOf(document, node);
     const { start, end } = destination ?? spanOf(node);
     if (destination && "url" in node) {

@@ -18,32 +18,52 @@ function noteDestination(this: CompileContext, { start, end }: Token): undefined
   destinations.set(this.stack.at(-1) ?? {}, { start: start.offset, end: end.offset });
 }
 
-const SYNTAX = {
-  // An HTML block would swallow a fence or heading that follows `<details>` with no blank line between.
-  extensions: [gfmTable(), gfmStrikethrough({ singleTilde: false }), { disable: { null: ["htmlFlow"] } }],
-  mdastExtensions: [
-    gfmTableFromMarkdown(),
-    gfmStrikethroughFromMarkdown(),
-    { enter: { resourceDestination: noteDestination, definitionDestination: noteDestination } },
+/** Emphasis and brackets can take the parser quadratic time, so a reader that needs neither leaves them as text. */
+const LEFT_OUT = {
+  all: [],
+  links: ["attention", "strikethrough"],
+  code: ["attention", "strikethrough", "labelStartLink", "labelStartImage", "labelEnd"],
+  blocks: [
+    "attention",
+    "strikethrough",
+    "labelStartLink",
+    "labelStartImage",
+    "labelEnd",
+    "codeText",
+    "htmlText",
+    "table",
   ],
-};
+} satisfies Record<string, string[]>;
+export type Detail = keyof typeof LEFT_OUT;
 
-const trees = new WeakMap<Markdown, Root>();
+const trees = new WeakMap<Markdown, Partial<Record<Detail, Root>>>();
 
 /** The body with tables and strikethrough, parsed once. Its offsets and lines are those of the whole text. */
-export function treeOf(document: Markdown): Root {
-  let tree = trees.get(document);
-  if (tree) return tree;
+export function treeOf(document: Markdown, detail: Detail = "all"): Root {
+  const parsed = trees.get(document) ?? {};
+  trees.set(document, parsed);
+  parsed[detail] ??= parse(document, LEFT_OUT[detail]);
+  return parsed[detail];
+}
+
+function parse({ body, bodyLine, bodyOffset }: Markdown, leftOut: readonly string[]): Root {
   // The parser would skip a second BOM without counting it.
-  tree = fromMarkdown(document.body.replace(/^\uFEFF/, " "), SYNTAX);
+  const tree = fromMarkdown(body.replace(/^\uFEFF/, " "), {
+    // An HTML block would swallow a fence or heading that follows `<details>` with no blank line between.
+    extensions: [gfmTable(), gfmStrikethrough({ singleTilde: false }), { disable: { null: ["htmlFlow", ...leftOut] } }],
+    mdastExtensions: [
+      gfmTableFromMarkdown(),
+      gfmStrikethroughFromMarkdown(),
+      { enter: { resourceDestination: noteDestination, definitionDestination: noteDestination } },
+    ],
+  });
   for (const { position } of nodesIn(tree)) {
     if (!position) continue;
     for (const edge of ["start", "end"] as const) {
       const { line, column, offset = 0 } = position[edge];
-      position[edge] = { line: line + document.bodyLine - 1, column, offset: offset + document.bodyOffset };
+      position[edge] = { line: line + bodyLine - 1, column, offset: offset + bodyOffset };
     }
   }
-  trees.set(document, tree);
   return tree;
 }
 

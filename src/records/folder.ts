@@ -78,7 +78,7 @@ export function recordsLockFile({ commonDir, folder }: Records, name: string): s
 }
 
 export function noFolder(tried: string[]): Refusal {
-  return new Refusal("NO_FOLDER", `There is no folder at ${tried.join(" or ")}`, {
+  return new Refusal("NO_FOLDER", `There is no such folder: ${tried.join(", ")}`, {
     details: { tried },
     next: [
       { id: "read-help", why: "See the commands, whose --root names another project", argv: ["records", "--help"] },

@@ -33,6 +33,10 @@ export const HINT =
 type Rule = (typeof rules)[number];
 type Scanner = { file(source: { content: string; ext: string; filePath: string; contentType: "text" }): unknown };
 
+/** The preset also reports what documentation is full of: a local database's login, and `xoxb-your-token`. */
+const PLACEHOLDER = /:\/\/(?:([^:/]+):\1@|[^/@]*@(?:localhost|127\.0\.0\.1|\[::1\])(?![\w.-]))|^x(?:ox.|app)-\D*$/;
+
+let scanned = "";
 let reported: string[] = [];
 
 /**
@@ -43,7 +47,9 @@ function startScanner(rule: Rule): Scanner {
   const name = rule.meta.id.replace("@secretlint/secretlint-rule-", "");
   const context = {
     createTranslator: () => (messageId: string) => messageId,
-    report: ({ message }: { message: string }) => reported.push(PRESET_KINDS[message] ?? name),
+    report({ message, range }: { message: string; range: [number, number] }) {
+      if (!PLACEHOLDER.test(scanned.slice(...range))) reported.push(PRESET_KINDS[message] ?? name);
+    },
   };
   return rule.create(context as never, {}) as Scanner;
 }
@@ -51,6 +57,7 @@ function startScanner(rule: Rule): Scanner {
 const scanners = rules.filter(({ meta }) => !meta.id.endsWith("filter-comments")).map(startScanner);
 
 export function kindsIn(content: string): string[] {
+  scanned = content;
   reported = Object.keys(OWN_FORMATS).filter((kind) => OWN_FORMATS[kind]?.test(content));
   for (const scanner of scanners) scanner.file({ content, ext: "", filePath: "text", contentType: "text" });
   return reported;

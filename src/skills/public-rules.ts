@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Markdown } from "../markdown/document.ts";
-import { countLineEnds } from "../markdown/frontmatter.ts";
+import { countLineEnds, NO_BREAK_SPACE } from "../markdown/frontmatter.ts";
 import { relativeLinks } from "../markdown/links.ts";
 import type { Remark } from "./remark.ts";
 
@@ -25,6 +25,13 @@ export function* checkPublicRules(folder: string, skill: Markdown | undefined): 
   const { frontmatter } = skill;
   const error = frontmatter?.error;
   if (error) yield { rule: "A5", file, line: error.line, message: `The frontmatter cannot be read. ${error.message}` };
+  else if (skill.text.slice(0, skill.bodyOffset).search(NO_BREAK_SPACE) >= 0)
+    yield {
+      rule: "A5",
+      file,
+      line: 1,
+      message: "A no-break space follows a key's colon, so other programs cannot read it",
+    };
   else if (!frontmatter?.keyLines.size)
     yield { rule: "A5", file, line: 1, message: "It does not start with frontmatter between --- lines" };
 

@@ -1,6 +1,9 @@
 import fs from "node:fs";
+import fc from "fast-check";
 import { expect } from "vitest";
 import { parseMarkdown } from "../../src/markdown/document.ts";
+import { applyEdits } from "../../src/markdown/edit.ts";
+import { headerLine, headerOf, insertFirst } from "../../src/tasks/board/header.ts";
 import { outcomesOf } from "../../src/tasks/board/outcomes.ts";
 import { test } from "../support/world.ts";
 
@@ -92,4 +95,17 @@ test("outcomes are counted anywhere outside fences", () => {
 - plain\n- [x](link.md)\n\`\`\`\n- [ ] no\n\`\`\``;
   const states = outcomesOf(parseMarkdown(text)).map(({ line, state }) => `${line} ${state}`);
   expect(states.join()).toBe("1 open,2 closed,3 closed,4 open,5 cut,6 cut,8 open,9 open");
+});
+
+test("a header line is read back wherever it had to go, and no other line changes", () => {
+  const line = fc.constantFrom("", "# Up", "## Notes", "text", "Issue: #1", "- [ ] a", "```\nPlan: x/y.md\n```");
+  const head = fc.constantFrom("", "\uFEFF", "---\na: b\n---\n");
+  fc.assert(
+    fc.property(head, fc.array(line), fc.constantFrom("\n", "\r\n"), (top, lines, eol) => {
+      const task = parseMarkdown((top + lines.join("\n")).replaceAll("\n", eol));
+      const after = applyEdits(task.text, [insertFirst(task, headerOf(task), LINE)]);
+      expect(headerLine(parseMarkdown(after), "plan").line.text).toBe(LINE);
+      expect(after.replace(LINE, "").match(/[^\r\n\uFEFF]+/g)).toEqual(task.text.match(/[^\r\n\uFEFF]+/g));
+    }),
+  );
 });

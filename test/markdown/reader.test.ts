@@ -39,7 +39,7 @@ test("positions are those of the text as it was saved", () => {
 
 test("frontmatter gives its values and their lines, in any letter case", () => {
   const document = parseMarkdown(
-    "\uFEFF---\r\nTitle: A # note\r\ndescription: >\r\n  b\r\n  c\r\nempty:\r\n---\r\nBody",
+    "\uFEFF---\r\nTitle:\u00A0A # note\r\ndescription: >\r\n  b\r\n  c\r\nempty:\r\n---\r\nBody",
   );
   expect(["title", "description", "empty"].map((key) => [fieldText(document, key), fieldLine(document, key)])).toEqual([
     ["A", 2],

@@ -49,7 +49,8 @@ test("the hints were written for these rules, so a new one needs a hint and a sa
 
 test("words about secrets are no secrets", () => {
   const text = `password: hunter2\nghp_short sk_test_${filler(24)} sk-ant-... AKIA\ntask-proj-${"very-long-name-".repeat(5)}
-    postgres://user:password@localhost/db -----BEGIN PUBLIC KEY-----`;
+    postgres://user:password@localhost/db -----BEGIN PUBLIC KEY-----
+    postgres://postgres:postgres@db/app mongodb://app:${filler(12)}@127.0.0.1:27017 xoxb-your-token`;
   expect(scanSecrets(text)).toEqual([]);
 });
 

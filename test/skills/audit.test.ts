@@ -23,6 +23,7 @@ const PUBLIC = [
   ["A3", skill({ description: "x".repeat(1025) })],
   ...["Tidy", "a--b", "a_b", "a-"].map((name) => ["A4 A6", skill({ name }), name]),
   ["A5", undefined],
+  ["A5", skill().replace("name: ", "name:\u00A0")],
   ["A5 A6 A2", "# No frontmatter\n"],
   ["A5 A6 A2", skill({ description: "Use when: always" })],
   ["A5 A6 A2", "---\n- a list\n---\n"],

@@ -30,7 +30,7 @@ export async function initBackup(ctx: Context, records: Records, given: string):
     if (!entryAt(path.join(store.gitDir, "HEAD"))) await createStore({ ...locked, cwd: records.folder }, store.gitDir);
     await clearAbandoned([path.join(store.gitDir, "config.lock")], [records.folder]);
     const previous = await gitText(store, ["config", "--local", "remote.origin.url"], { expect: [0, 1] });
-    await git(store, previous ? ["remote", "set-url", "origin", url] : ["config", "remote.origin.url", url]);
+    await git(store, ["config", "--replace-all", "remote.origin.url", url]);
     await git(store, ["config", "--replace-all", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"]);
     const warnings = ["The remote must be private: records hold plans and notes, and history keeps all that is pushed"];
     await requirePrivateOrigin(store, records).catch((error) => {

@@ -62,6 +62,6 @@ export function planOf(records: Records, task: Markdown): string | undefined {
   return targetOf(records, task, headerLine(task, "plan"))?.file;
 }
 
-export function planSlug(plan: string): string {
+function planSlug(plan: string): string {
   return stemOf(plan).replace(/^feature-/, "");
 }

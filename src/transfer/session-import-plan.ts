@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { asRefusal, type NextAction, Refusal } from "../contract/refusal.ts";
 import { shortSha } from "../contract/wording.ts";
-import { resolveCommit } from "../git/refs.ts";
+import { listBranchCopies, resolveCommit } from "../git/refs.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { type Records, recordsOf } from "../records/folder.ts";
 import { type CreatePlan, planCreate } from "../sessions/create-plan.ts";
@@ -110,9 +110,12 @@ export async function planImport(repo: Repo, input: ImportInput): Promise<Import
   }
 
   const { label, target, base_revision } = manifest.session;
+  // A run's review branch may exist only where the run was. The next dispatch sets the target anyway.
+  const isOfTask = manifest.task !== null || input.without_task;
+  const isRetargeted = isOfTask && (await listBranchCopies(inRepository(repo), target)).length === 0;
   const create = await planCreate(repo, {
     branch: input.branch ?? manifest.branch,
-    target: input.target ?? target,
+    target: input.target ?? (isRetargeted ? undefined : target),
     base: base_revision,
     ...(label !== null && { label }),
   }).catch((error) =>

@@ -236,7 +236,10 @@ test.skipIf(!hasProgram("git-lfs"))(
   },
 );
 
-const POINTS = IS_SOAK ? Object.keys(KILL_POINTS) : ["after each git call", "before each file step"];
+// The point at a ref lock is reached through a hook, and an import runs none.
+const POINTS = IS_SOAK
+  ? Object.keys(KILL_POINTS).filter((point) => !point.includes("ref lock"))
+  : ["after each git call", "before each file step"];
 
 test.for(POINTS)("an import that is killed %s leaves nothing, and a retry works", async (point, { repo, other }) => {
   const ann = await repo.session("ann");

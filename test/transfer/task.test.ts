@@ -58,12 +58,13 @@ test("no command in a bundle's task is ever run, and a task that is at work here
 }) => {
   for (const world of [repo, other]) world.write(PLAN);
   const { session } = await start(repo);
-  const bundle = altered(repo, await move(session), ({ task }) => {
+  const bundle = altered(repo, await move(session), ({ task, session }) => {
+    session.target = "hedgerow/review";
     task.attempts[0].plan.rollback = `touch '${other.top.path("ran")}'`;
   });
   const climbing = altered(repo, bundle, ({ task }) => Object.assign(task, { task: "../cart" }));
   await other.refused("NOT_A_BUNDLE", "session", "import", climbing);
-  await other.run("session", "import", bundle);
+  expect((await other.run("session", "import", bundle)).target).toBe("main");
   await other.refused("INVALID_TASK_STATE", "task", "rollback", "cart");
   expect(other.top.exists("ran")).toBe(false);
 

@@ -12,7 +12,7 @@ import { bundle, IMPORT_CODES, orImportAgain, routeLines } from "./shared.ts";
 
 function taskWayOn(task: Standing): NextAction {
   const action = wayOn(task);
-  return { ...action, why: `The task ${task.task} is ${task.state}. ${action.why}` };
+  return { ...action, why: `The task ${task.task} arrived as ${task.state}. ${action.why}` };
 }
 
 export const command = defineCommand({

@@ -137,14 +137,15 @@ test.for([
     const { here, there } = await twoMachines(repo, { long: LONG });
     const env = KILL_POINTS[point](repo);
     const expected = { long: LONG };
-    let step = STRIDE;
-    for (let killed = true; killed; step += STRIDE) {
+    let kills = 0;
+    for (let step = STRIDE, killed = true; killed; step += STRIDE) {
       here.write({ [`ours-${step}`]: "o", long: `${step}\n${expected.long}` });
       if (verb === "push") killed = await killAt(repo, step, ["records", "push"], env);
       await there.pull();
       there.write({ [`theirs-${step}`]: "t", long: `${there.read("long")}${step}\n` });
       await there.push();
       if (verb === "pull") killed = await killAt(repo, step, ["records", "pull"], env);
+      if (killed) kills++;
       await here.pull();
       await here.push();
       Object.assign(expected, {
@@ -156,7 +157,7 @@ test.for([
     }
     await there.pull();
     expect(there.files()).toEqual(expected);
-    expect(step).toBeGreaterThan(14);
+    expect(kills).toBeGreaterThanOrEqual(Math.floor(12 / STRIDE));
     here.store.git("fsck", "--strict");
   },
 );

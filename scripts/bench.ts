@@ -12,6 +12,7 @@ import { recordsScenarios } from "./bench/records.ts";
 import { sandbox } from "./bench/sandbox.ts";
 import { tasksScenarios } from "./bench/tasks.ts";
 import { teachScenarios } from "./bench/teach.ts";
+import { teamScenarios } from "./bench/team.ts";
 import { transferScenarios } from "./bench/transfer.ts";
 import { makeScratch } from "./scratch.ts";
 
@@ -27,6 +28,7 @@ const SCENARIOS: Scenario[] = [
   interfaces,
   ...dashboardScenarios,
   ...tasksScenarios,
+  ...teamScenarios,
   ...teachScenarios,
   ...transferScenarios,
   ...recordsScenarios,

@@ -23,7 +23,11 @@ export function packageFolderOf(file: string): string | undefined {
 
 function noticeOf(folder: string): string {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
-  const file = fs.readdirSync(folder).find((entry) => /^(licen[cs]e|copying)/i.test(entry));
-  if (!file) throw new Error(`${name} is bundled, and has no licence file to ship`);
-  return `${name} ${version} (${license})\n\n${fs.readFileSync(path.join(folder, file), "utf8").trim()}\n`;
+  const read = (form: RegExp): string | undefined => {
+    const file = fs.readdirSync(folder).find((entry) => form.test(entry));
+    return file && fs.readFileSync(path.join(folder, file), "utf8");
+  };
+  const text = read(/^(licen[cs]e|copying)/i) ?? read(/^readme/i)?.match(/^#+ licen[cs]e\s+(.*Copyright.*)/ims)?.[1];
+  if (!text) throw new Error(`${name} is bundled, and has no licence text to ship`);
+  return `${name} ${version} (${license})\n\n${text.trim()}\n`;
 }

@@ -15,9 +15,14 @@ export interface Bench extends Scratch {
   timeGit(name: string, cwd: string, args: string[]): void;
   /** Starts Hedgerow untimed, beside whatever else runs. */
   start<Result>(cwd: string, ...args: string[]): Promise<Result>;
+  /** Sets a baseline that is worked out, and not measured. */
+  assume(name: string, ms: number): void;
+  afterwards(cleanUp: () => Promise<void>): void;
   /** Times something other than one command. With no `baseline`, it is one. */
   timeWork(name: string, work: () => unknown, baseline?: string): Promise<void>;
 }
+
+type Round = (round: number) => void | Promise<void>;
 
 export interface Scenario {
   name: string;
@@ -25,7 +30,7 @@ export interface Scenario {
   /** It is long enough to need no round for the caches, and reads no memory. */
   isWarm?: boolean;
   /** Sets the scene, and returns one round's work. */
-  prepare(bench: Bench): (round: number) => void | Promise<void>;
+  prepare(bench: Bench): Round | Promise<Round>;
 }
 
 export interface Row {
@@ -56,8 +61,11 @@ export async function measure(scratch: Scratch, scenario: Scenario): Promise<Row
     if (round > 1) samples.set(name, [...(samples.get(name) ?? []), performance.now() - began]);
     return result;
   };
-  const play = scenario.prepare({
+  const cleanUps: (() => Promise<void>)[] = [];
+  const bench: Bench = {
     ...scratch,
+    assume: (name, ms) => void samples.set(name, [ms]),
+    afterwards: (cleanUp) => void cleanUps.push(cleanUp),
     hedgerow: (cwd, ...args) => JSON.parse(node(cwd, [CLI, ...args, "--json"])),
     timeGit: (name, cwd, args) => void timed(name, () => scratch.git(cwd, ...args)),
     start: async (cwd, ...args) =>
@@ -78,8 +86,13 @@ export async function measure(scratch: Scratch, scenario: Scenario): Promise<Row
         commands.set(name, { baseline, peakMb: Number(fs.readFileSync(path.join(scratch.dir, "peak-kb"))) / 1024 });
       return JSON.parse(output);
     },
-  });
-  for (; round < scenario.rounds + 2; round++) await play(round);
+  };
+  try {
+    const play = await scenario.prepare(bench);
+    for (; round < scenario.rounds + 2; round++) await play(round);
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
 
   const median = (name: string): number => {
     const sorted = (samples.get(name) ?? []).toSorted((a, b) => a - b);

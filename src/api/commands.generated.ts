@@ -431,6 +431,16 @@ export function teachNav(input?: T.TeachNavInput, options?: CallOptions): Promis
   return callCommand("teach nav", input, options);
 }
 
+/** Share this clone's sessions, claims, tasks and queue with others, through PostgreSQL. HEDGEROW_DATABASE_URL names the database. The local state moves there, whole or not at all, and from then on this clone needs the variable. */
+export function teamJoin(input?: T.TeamJoinInput, options?: CallOptions): Promise<T.TeamJoinResult> {
+  return callCommand("team join", input, options);
+}
+
+/** List the team's hosts. */
+export function teamStatus(input?: T.TeamStatusInput, options?: CallOptions): Promise<T.TeamStatusResult> {
+  return callCommand("team status", input, options);
+}
+
 /** Prepare worktrees ahead, already set up, for `session create` to take. */
 export function sparesFill(input?: T.SparesFillInput, options?: CallOptions): Promise<T.SparesFillResult> {
   return callCommand("spares fill", input, options);

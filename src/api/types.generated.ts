@@ -27,6 +27,7 @@ export type Code =
   | "NO_CURRENT_SESSION"
   | "INVALID_SESSION_ID"
   | "SESSION_NOT_FOUND"
+  | "OTHER_HOST"
   | "SESSION_NOT_ACTIVE"
   | "INVALID_BRANCH"
   | "INVALID_BASE_REF"
@@ -181,7 +182,7 @@ export type SessionObservation = {
   in_trash: boolean;
   /** Null unless the session is active */
   facts: {
-    presence: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced";
+    presence: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unknown";
     /** Where the session's files are now */
     folder: string | null;
     /** The branch's commit, unless the branch is gone */
@@ -216,6 +217,7 @@ export type SessionObservation = {
 export type SessionRecord = {
   session_id: string;
   label: string | null;
+  host: string;
   repository: string;
   worktree: string;
   worktree_root: string;
@@ -231,7 +233,7 @@ export type SessionRecord = {
 };
 
 export type SessionState = {
-  physical_state: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unreadable" | "operation-in-progress" | "branch-missing" | "detached-head" | "branch-mismatch" | "in-transition" | "retired";
+  physical_state: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unknown" | "unreadable" | "operation-in-progress" | "branch-missing" | "detached-head" | "branch-mismatch" | "in-transition" | "retired";
   lifecycle: Lifecycle;
   close_readiness: "ready" | "blocked" | "external_evidence_required" | "ambiguous";
   head: string | null;
@@ -497,6 +499,7 @@ export type SessionCreateInput = {
 export type SessionCreateResult = Success & {
   session_id: string;
   label: string | null;
+  host: string;
   repository: string;
   worktree: string;
   worktree_root: string;
@@ -529,6 +532,7 @@ export type StatusResult = Success & {
   sessions: Array<{
     session_id: string;
     label: string | null;
+    host: string;
     repository: string;
     worktree: string;
     worktree_root: string;
@@ -569,6 +573,7 @@ export type SessionSetupInput = {
 export type SessionSetupResult = Success & {
   session_id: string;
   label: string | null;
+  host: string;
   repository: string;
   worktree: string;
   worktree_root: string;
@@ -611,6 +616,7 @@ export type SessionShowInput = {
 export type SessionShowResult = Success & {
   session_id: string;
   label: string | null;
+  host: string;
   repository: string;
   worktree: string;
   worktree_root: string;
@@ -649,7 +655,7 @@ export type SessionInspectInput = {
 
 export type SessionInspectResult = Success & {
   session: SessionRecord;
-  physical_state: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unreadable" | "operation-in-progress" | "branch-missing" | "detached-head" | "branch-mismatch" | "in-transition" | "retired";
+  physical_state: "healthy" | "repository-moved" | "worktree-moved" | "worktree-missing" | "worktree-unregistered" | "worktree-replaced" | "unknown" | "unreadable" | "operation-in-progress" | "branch-missing" | "detached-head" | "branch-mismatch" | "in-transition" | "retired";
   lifecycle: Lifecycle;
   close_readiness: "ready" | "blocked" | "external_evidence_required" | "ambiguous";
   head: string | null;
@@ -726,6 +732,7 @@ export type SessionRestoreInput = {
 export type SessionRestoreResult = Success & {
   session_id: string;
   label: string | null;
+  host: string;
   repository: string;
   worktree: string;
   worktree_root: string;
@@ -2212,6 +2219,7 @@ export type SessionImportInput = {
 export type SessionImportResult = Success & {
   session_id: string;
   label: string | null;
+  host: string;
   repository: string;
   worktree: string;
   worktree_root: string;
@@ -2486,6 +2494,47 @@ export type TeachNavResult = Success & {
   warnings: string[];
 };
 
+export type TeamJoinInput = {
+  /** What the others call this clone. Default: the machine's name, made unique */
+  host?: string | undefined;
+  /** The Git remote that all hosts share. Default: the only one, or origin */
+  remote?: string | undefined;
+  /** Name the team. Default: the identity that the remote keeps in refs/hedgerow/team */
+  team?: string | undefined;
+  /** Leave this clone's task records behind, where the team has its own of the same names */
+  leave_tasks?: boolean | undefined;
+};
+
+export type TeamJoinResult = Success & {
+  team: string;
+  host: string;
+  remote: string | null;
+  moved: {
+    sessions: number;
+    claims: number;
+    tasks: number;
+    events: number;
+  };
+  idempotent: boolean;
+  warnings: string[];
+};
+
+export type TeamStatusInput = Record<string, never>;
+
+export type TeamStatusResult = Success & {
+  team: string | null;
+  remote: string | null;
+  hosts: Array<{
+    host: string;
+    current: boolean;
+    joined_at: string;
+    sessions: number;
+    claims: number;
+    last_activity: string | null;
+    working: boolean;
+  }>;
+};
+
 export type SparesFillInput = {
   /** How many the pool should hold. Default: the configured `spares`, else 1 */
   count?: number | undefined;
@@ -2555,6 +2604,7 @@ export type TrashListResult = Success & {
   entries: Array<{
     session_id: string;
     label: string | null;
+    host: string;
     repository: string;
     worktree: string;
     worktree_root: string;

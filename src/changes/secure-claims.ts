@@ -17,7 +17,7 @@ export async function secureClaims(
   { mustBeHeld, isPush }: { mustBeHeld: boolean; isPush?: boolean },
 ): Promise<Claim[]> {
   const current = await reloadSession(tx, session);
-  await requireLease(repo, tx, current, paths, { isPush });
+  await requireLease(tx, current, paths, { isPush });
   if (mustBeHeld) return authorizePaths(tx, current, paths, "exclusive-write").then(() => []);
   const { added, changed } = await acquirePaths(repo, tx, current, paths, "exclusive-write");
   return [...added, ...changed];

@@ -29,7 +29,6 @@ export function outsideLease({ bounds, strays }: Lease, folding: Folding, paths:
 
 /** In a task's session, refuses a write without a live lease or outside the scope. Any other session passes. */
 export async function requireLease(
-  repo: Repo,
   reader: Reader,
   session: Session,
   paths: readonly string[],
@@ -37,7 +36,7 @@ export async function requireLease(
 ): Promise<void> {
   const lease = await leaseOf(reader, session.session_id);
   if (!lease || (isPush && lease.state === "accepted")) return;
-  if (lease.state !== "held" || hasLapsed(lease, repo.now().toISOString())) throw leaseRefusal(lease);
+  if (lease.state !== "held" || hasLapsed(lease, await reader.clock())) throw leaseRefusal(lease);
   const outside = outsideLease(lease, session.folding, paths);
   if (outside.length > 0) throw scopeRefusal(lease, outside);
 }
@@ -70,7 +69,7 @@ export function scopeRefusal({ task, bounds }: Lease, paths: readonly string[]):
 export async function noteActivity(repo: Repo, { session_id }: Session): Promise<Lease | undefined> {
   const lease = await leaseOf(repo.store, session_id);
   if (lease?.state !== "held" || lease.runner) return lease;
-  if (lease.expires_at < expiryFrom(repo.now().toISOString(), lease.seconds * (1 - RENEW_AFTER)))
+  if (lease.expires_at < expiryFrom(await repo.store.clock(), lease.seconds * (1 - RENEW_AFTER)))
     await repo.store.write((tx) => renewLease(tx, lease));
   return lease;
 }

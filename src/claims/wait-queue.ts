@@ -1,9 +1,9 @@
 import { Refusal, storedRefusal } from "../contract/refusal.ts";
-import { namedLock } from "../ownership/locks.ts";
+import { isAlive, namedLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { namedSession, requireActive } from "../ownership/select.ts";
 import { logEvent } from "../store/events.ts";
-import { isHeld, type Lock } from "../store/lock.ts";
+import type { Lock } from "../store/lock.ts";
 import type { Reader, Transaction } from "../store/store.ts";
 import { nearbyClaims } from "./claim-table.ts";
 import type { Claimant } from "./claimant.ts";
@@ -28,7 +28,7 @@ export async function readQueue(repo: Repo, reader: Reader): Promise<{ queue: Wa
   const queue: Waiting[] = [];
   const dead: QueuedWaiter[] = [];
   for (const waiter of await listWaiters(reader)) {
-    if (!isHeld(waiterLock(repo, waiter.waiter_id))) dead.push(waiter);
+    if (!(await isAlive(reader, waiterLock(repo, waiter.waiter_id)))) dead.push(waiter);
     if (waiter.answered || dead.at(-1) === waiter) continue;
     const { want, ...rules } = waiter.request;
     const claimant = { ...(await namedSession(reader, waiter.session_id)), ...rules };

@@ -1,14 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { Strings } from "../contract/fields.ts";
 import { newId } from "../contract/ids.ts";
 import { excerpt } from "../contract/limits.ts";
 import { Refusal, revivedRefusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
+import { whileSeenAlive } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { namedSession, reloadSession, requireActive } from "../ownership/select.ts";
 import { logEvent } from "../store/events.ts";
-import { withLock } from "../store/lock.ts";
 import type { Reader } from "../store/store.ts";
 import type { WantedClaim } from "./claim.ts";
 import type { Claimant } from "./claimant.ts";
@@ -67,7 +66,7 @@ export function waitForClaims(
   const ownWait = async (repo: Repo, reader: Reader): Promise<Wait | undefined> =>
     (await listWaits(repo, reader)).find((wait) => wait.waiter_id === waiter_id);
 
-  return withLock(caller, waiterLock(caller, waiter_id), async (repo) => {
+  return whileSeenAlive(caller, waiterLock(caller, waiter_id), async (repo) => {
     const wait = await repo.store.write(async (tx) => {
       // Only what it lacks can keep it waiting, so asking again for what it holds never queues.
       const { add } = await decideEdit(tx, requireActive(await reloadSession(tx, claimant)), { want, keepModes: true });
@@ -106,11 +105,17 @@ export function waitForClaims(
 }
 
 async function awaitAnswer(repo: Repo, waiterId: string, deadline: number): Promise<void> {
+  const nextChange = repo.store.watch(POLL_MS);
   let nextReview = repo.now().getTime() + REVIEW_MS;
   while (!repo.signal.aborted && repo.now().getTime() < deadline && !(await outcomeOf(repo.store, waiterId))) {
-    await sleep(POLL_MS);
+    await nextChange(repo.signal);
     if (repo.now().getTime() < nextReview) continue;
     const { queue } = await repo.store.read((reader) => readQueue(repo, reader));
+    if (!queue.some(({ waiter }) => waiter.waiter_id === waiterId) && !(await outcomeOf(repo.store, waiterId)))
+      throw new Refusal(
+        "STORE_UNAVAILABLE",
+        "The wait lost its place while the store could not be reached. Nothing was claimed",
+      );
     if (nextToAnswer(queue)) await repo.store.write((tx) => serveWaiters(repo, tx));
     nextReview = repo.now().getTime() + Math.max(REVIEW_MS, queue.length * REVIEW_MS_PER_WAITER);
   }

@@ -8,6 +8,8 @@ import { lineEndOf, linesOf, withoutParagraph, withParagraph } from "./text-line
 
 const HEADER = "[mcp_servers.hedgerow]";
 const NOTE = "# hedgerow init: ";
+/** Codex gives a server only the variables that its entry names. */
+const PASSED = ["HEDGEROW_DATABASE_URL", "HEDGEROW_DATABASE_RELAY"];
 const SERVER_KEYS = /^[ \t]*(?:command[ \t]*=.*|args[ \t]*=[ \t]*\[(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'\]])*\])/gm;
 
 /** Hedgerow's server, and everything else. */
@@ -59,7 +61,9 @@ function edit(text: string, server: unknown, repository: string, launcher: reado
 
   // A server that carries no note is the user's own.
   if (users.length === 0)
-    return entry && !server ? withParagraph(text, [HEADER, noteOf(repository), ...keyLines(entry)]) : text;
+    return entry && !server
+      ? withParagraph(text, [HEADER, noteOf(repository), ...keyLines({ ...entry, env_vars: PASSED })])
+      : text;
   if (!entry) {
     return users.some((user) => user !== repository && entryAt(user))
       ? withBody(body.filter((line) => repositoryOf(line) !== repository).join(""))

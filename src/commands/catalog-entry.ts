@@ -10,6 +10,7 @@ type Section =
   | "Records"
   | "Transfer"
   | "Lessons"
+  | "Team"
   | "Upkeep"
   | "Discovery";
 

@@ -79,6 +79,9 @@ export const CATALOG = {
   ...TRANSFER_COMMANDS,
   ...TEACH_COMMANDS,
 
+  "team join": { section: "Team", tool: "never", load: () => import("./team/join.ts") },
+  "team status": { section: "Team", load: () => import("./team/status.ts") },
+
   "spares fill": { section: "Upkeep", load: () => import("./workspace/spares-fill.ts") },
   "spares clear": { section: "Upkeep", load: () => import("./workspace/spares-clear.ts") },
   gc: { section: "Upkeep", load: () => import("./gc.ts") },

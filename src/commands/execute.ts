@@ -2,6 +2,7 @@ import type { Command } from "../contract/command.ts";
 import type { Context } from "../contract/context.ts";
 import { parseInput } from "../contract/input.ts";
 import { asRefusal } from "../contract/refusal.ts";
+import { withDatabaseKept } from "./shared/database.ts";
 
 /** Runs a command for any face. Whatever goes wrong is thrown as a `Refusal`. */
 export async function execute(ctx: Context, command: Command, input: unknown): Promise<object> {
@@ -13,7 +14,8 @@ export async function execute(ctx: Context, command: Command, input: unknown): P
 export async function executeHere(ctx: Context, command: Command, input: unknown): Promise<object> {
   try {
     ctx.signal.throwIfAborted();
-    return await command.run(ctx, parseInput(command, input));
+    const parsed = parseInput(command, input);
+    return await withDatabaseKept(ctx, command, (kept) => command.run(kept, parsed));
   } catch (error) {
     const refusal = asRefusal(error);
     // Asking every time would cost each command a call, and an old Git shows itself by failing.

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { defineCommand } from "../contract/command.ts";
 import { flag, paged, text, wholeNumber } from "../contract/fields.ts";
@@ -7,6 +6,7 @@ import { note, toned } from "../contract/view.ts";
 import { shortSha, some } from "../contract/wording.ts";
 import { namedSession } from "../ownership/select.ts";
 import { LogEvent, readEvents } from "../store/events.ts";
+import type { Store } from "../store/store.ts";
 import { withRepo, withStore } from "./shared/repository.ts";
 
 const POLL_MS = 100;
@@ -25,16 +25,19 @@ export const command = defineCommand({
   result: v.object({ events: v.array(LogEvent), ...paged }),
   codes: ["INVALID_SESSION_ID", "SESSION_NOT_FOUND"],
   run: (ctx, { after, limit = LIMITS.listed_events, ...input }) =>
-    withRepo(ctx, async ({ store, here }) => {
+    withRepo(ctx, async ({ store, here }, { foundVersion }) => {
       const sessionId = input.session === undefined ? undefined : (await namedSession(store, input.session)).session_id;
-      for (;;) {
-        // Opened afresh each time, since the store may only come into being while this waits.
-        const { events, total } = await withStore(ctx, here, false, (repo) =>
-          repo.store.read((reader) => readEvents(reader, { sessionId, after, limit })),
-        );
+      const read = (from: Store): ReturnType<typeof readEvents> =>
+        from.read((reader) => readEvents(reader, { sessionId, after, limit }));
+      for (const nextChange = store.watch(POLL_MS); ; ) {
+        // A store that is not there yet may come into being while this waits.
+        const { events, total } = await (foundVersion > 0
+          ? read(store)
+          : withStore(ctx, here, false, (repo) => read(repo.store)));
         if (events.length > 0 || !input.follow || after === undefined)
           return { events, total, truncated: events.length < total };
-        await sleep(POLL_MS, undefined, { signal: ctx.signal });
+        await nextChange(ctx.signal);
+        ctx.signal.throwIfAborted();
       }
     }),
   resume: (input, { events }) =>

@@ -49,9 +49,10 @@ export const command = defineCommand({
     }),
   view: ({ sessions, waits, current_session_id, managed_worktree_root, ...page }) => [
     {
-      columns: ["branch", "label", "ahead", "behind", "changed", "claims", "active", "note"],
+      columns: ["branch", "host", "label", "ahead", "behind", "changed", "claims", "active", "note"],
       rows: sessions.map((row) => [
         row.session_id === current_session_id ? toned("strong", `${row.branch} *`) : row.branch,
+        row.host === "local" ? null : row.host,
         row.label,
         row.ahead ?? "?",
         row.behind ?? "?",

@@ -30,6 +30,7 @@ export const CODES = {
   NO_CURRENT_SESSION: [refused, "No session owns this worktree"],
   INVALID_SESSION_ID: [refused, "The selector is neither a session id nor a session's branch"],
   SESSION_NOT_FOUND: [refused, "No session has that id"],
+  OTHER_HOST: [refused, "The session is on another host of the team"],
   SESSION_NOT_ACTIVE: [refused, "The session is being created or retired, or has ended"],
 
   INVALID_BRANCH: [refused, "The name cannot be a branch, or the branch does not exist"],
@@ -175,6 +176,7 @@ export const COMMON_CODES: readonly Code[] = [
   "GIT_OUTPUT_LIMIT",
   "GIT_COMMAND_FAILED",
   "GIT_STATE_AMBIGUOUS",
+  "OTHER_HOST",
   "SANDBOX_FORBIDDEN",
   "SANDBOX_CAPABILITY_UNAVAILABLE",
   "INTERNAL_ERROR",

@@ -14,6 +14,8 @@ export interface Context {
   readonly actor: string;
   /** The command line that starts this Hedgerow, for other programs to call it by. */
   readonly launcher: readonly string[];
+  /** The team's database. It is kept out of `env`, which other programs inherit. */
+  readonly databaseUrl?: string;
   /** Set when a sandbox asks through its launcher: the folder that it asked from. `cwd` is then its worktree's root. */
   readonly sandboxFolder?: string;
   /** That sandbox's own Git folder has a merge, rebase or the like open, which the host's does not show. */

@@ -49,7 +49,11 @@ export async function locate(ctx: Context): Promise<Location> {
 
 /** A branch's commit where a file of its own holds it. Otherwise only Git knows. */
 export function readLooseBranch(commonDir: string, branch: string): string | undefined {
-  return readText(path.join(commonDir, "refs/heads", branch))?.match(/^[0-9a-f]{40,64}/)?.[0];
+  return readLooseRef(commonDir, `refs/heads/${branch}`);
+}
+
+export function readLooseRef(commonDir: string, ref: string): string | undefined {
+  return readText(path.join(commonDir, ref))?.match(/^[0-9a-f]{40,64}/)?.[0];
 }
 
 export function readLooseHead(commonDir: string, gitDir: string): { head: string; branch: string } | undefined {

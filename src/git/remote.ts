@@ -35,8 +35,12 @@ async function listRemote(scope: GitScope, remote: string, ref: string): Promise
 }
 
 /** The commit that a remote's branch is at right now, or null when it has no such branch. */
-export async function readRemoteBranch(scope: GitScope, remote: string, branch: string): Promise<string | null> {
-  return (await listRemote(scope, remote, HEADS + branch)).at(-1)?.[0] ?? null;
+export function readRemoteBranch(scope: GitScope, remote: string, branch: string): Promise<string | null> {
+  return readRemoteRef(scope, remote, HEADS + branch);
+}
+
+export async function readRemoteRef(scope: GitScope, remote: string, ref: string): Promise<string | null> {
+  return (await listRemote(scope, remote, ref)).at(-1)?.[0] ?? null;
 }
 
 export async function readRemoteDefault(scope: GitScope, remote: string): Promise<string> {

@@ -63,7 +63,6 @@ async function judgeInSession(
 
   if (await noteActivity(scope, claimant))
     await requireLease(
-      scope,
       scope.store,
       claimant,
       names.filter((name) => !ignored.has(name)),

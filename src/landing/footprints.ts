@@ -3,13 +3,14 @@ import pMap from "p-map";
 import { divergences, pathsWithinPairs } from "../git/graph.ts";
 import { operationInProgress } from "../git/operation.ts";
 import { sortedPaths } from "../git/records.ts";
-import { HEADS, listBranchCopies, preferredCopy, resolveCommit } from "../git/refs.ts";
+import { HEADS, resolveCommit } from "../git/refs.ts";
 import { type Change, readStatus } from "../git/status.ts";
 import { readText } from "../host/files.ts";
 import { parallelism } from "../host/processes.ts";
 import { observePresence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
+import { findTargetTip } from "../ownership/target-copy.ts";
 
 export interface Work {
   head: string;
@@ -63,7 +64,7 @@ export async function readFootprints(
   const scope = inRepository(repo);
   for (const name of new Set(footprints.map(({ session }) => session.target))) {
     const group = footprints.filter(({ session }) => session.target === name);
-    const target = preferredCopy(await listBranchCopies(scope, name), name)?.sha;
+    const target = (await findTargetTip(scope, name))?.sha;
     const standing = target
       ? await divergences(
           scope,

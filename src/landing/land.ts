@@ -18,6 +18,7 @@ import { enterWorktree } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { reloadSession, requireActive } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
+import { teamRemoteOf } from "../ownership/target-copy.ts";
 import { closeSession } from "../sessions/close.ts";
 import { withLock } from "../store/lock.ts";
 import { checkpointAction } from "./actions.ts";
@@ -58,7 +59,8 @@ export function landSession(caller: Repo, selected: Session, input: LandInput): 
   const { session_id, branch, target } = selected;
   if (input.message !== undefined) checkMessage(input.message, undefined);
   return withLock(caller, namedLock(caller, `land-${session_id}`, `the landing of ${branch}`), async (repo) => {
-    const remote = input.push ? await chooseTargetRemote(repo, target) : undefined;
+    const isShared = teamRemoteOf(repo) !== undefined;
+    const remote = input.push && !isShared ? await chooseTargetRemote(repo, target) : undefined;
     const { landed, commit, idempotent } = await landOnce(repo, selected, input);
 
     const { session, warnings } = await windUp(
@@ -78,7 +80,7 @@ export function landSession(caller: Repo, selected: Session, input: LandInput): 
       warnings,
     };
     if (remote) await pushTarget(inWorktree(repo, session.repository), remote, result);
-    return { ...result, pushed: remote !== undefined };
+    return { ...result, pushed: isShared || remote !== undefined };
   });
 }
 

@@ -7,6 +7,8 @@ import { resumeIntents } from "../ownership/locks.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { namedSession, requireActive } from "../ownership/select.ts";
 import type { Session } from "../ownership/session.ts";
+import { fetchTarget, teamRemoteOf } from "../ownership/target-copy.ts";
+import type { Reader } from "../store/store.ts";
 import { commandRefusal, type Failed } from "../workspace/user-command.ts";
 import { landAction, syncAction } from "./actions.ts";
 import { stack } from "./candidate.ts";
@@ -14,6 +16,7 @@ import { groupByConfinement } from "./confinement-groups.ts";
 import { type Move, moveTarget } from "./move-target.ts";
 import { liveEntries, queueName } from "./queue-locks.ts";
 import { moveEntry, type QueueEntry } from "./queue-table.ts";
+import { moveRemoteTarget } from "./remote-target.ts";
 import { readTarget } from "./target.ts";
 import { clearCheckouts } from "./target-checkouts.ts";
 import { verifyCommit } from "./verify.ts";
@@ -41,13 +44,23 @@ export async function leadRound(repo: Repo, target: string): Promise<void> {
   await resumeIntents(repo, queueName(target));
   const batch = await repo.store.write(async (tx) => {
     const { live, dead } = await liveEntries(repo, tx);
-    for (const entry of dead) await moveEntry(tx, entry, "withdrawn");
-    const waiting = live.filter((entry) => entry.target === target);
+    for (const entry of await ofThisHost(tx, dead)) await moveEntry(tx, entry, "withdrawn");
+    const waiting = await ofThisHost(
+      tx,
+      live.filter((entry) => entry.target === target),
+    );
     for (const entry of waiting) await moveEntry(tx, entry, "checking");
     return waiting;
   });
   for (const alike of await groupByConfinement(repo, batch))
     await landOrHalve({ repo, target, failures: new Map() }, alike);
+}
+
+/** Only this host has these commits, and knows whether their code must run in a sandbox. Hosts take turns to lead. */
+async function ofThisHost(reader: Reader, entries: readonly QueueEntry[]): Promise<QueueEntry[]> {
+  const own: QueueEntry[] = [];
+  for (const entry of entries) if (!(await namedSession(reader, entry.session_id)).elsewhere) own.push(entry);
+  return own;
 }
 
 async function landOrHalve(round: Round, batch: readonly QueueEntry[]): Promise<void> {
@@ -84,6 +97,8 @@ function restlessTarget(target: string): Refusal {
 /** Lands the entries together, or throws what stopped them. */
 async function attempt(round: Round, entries: readonly QueueEntry[]): Promise<void> {
   const { target } = round;
+  const remote = teamRemoteOf(round.repo);
+  if (remote) await fetchTarget(round.repo, remote, target);
   const [layout, from] = await Promise.all([readLayout(round.repo), readTarget(round.repo, target)]);
   const repo = inWorktree(round.repo, layout.repository);
   const members = await stackAll(repo, layout, entries, from.sha);
@@ -94,8 +109,8 @@ async function attempt(round: Round, entries: readonly QueueEntry[]): Promise<vo
   const batch = members.map(({ entry }) => entry);
   // A target that is another name for a branch moves that branch, and so its checkouts.
   const branch = from.pointsAt.startsWith(HEADS) ? from.pointsAt.slice(HEADS.length) : target;
-  const findCheckouts = (): ReturnType<typeof clearCheckouts> =>
-    clearCheckouts(repo, layout.repository, branch, from.sha, to);
+  const findCheckouts = async (): ReturnType<typeof clearCheckouts> =>
+    remote ? [] : clearCheckouts(repo, layout.repository, branch, from.sha, to);
   const verified =
     layout.config.verify !== undefined && to !== from.sha && batch.some(({ method }) => method !== "take-in");
   let failed: Failed | undefined;
@@ -111,6 +126,7 @@ async function attempt(round: Round, entries: readonly QueueEntry[]): Promise<vo
     if (failed) round.failures.set(tree, failed);
   }
   // A failure counts no more than a pass does once the target has moved: it may have been mended.
+  if (failed && remote) await fetchTarget(repo, remote, target);
   if (failed?.stopped !== "cancelled" && (await readTarget(repo, target)).sha !== from.sha) return;
   if (failed) {
     const next = [
@@ -125,7 +141,10 @@ async function attempt(round: Round, entries: readonly QueueEntry[]): Promise<vo
     entry.entry_id,
     { landed_sha: to, merge_sha: commit, verified, batch_size: members.length },
   ]);
-  await moveTarget(repo, first.session, { target: branch, from, to, landed }, checkouts);
+  const move = { target: branch, from, to, landed };
+  await (remote
+    ? moveRemoteTarget(repo, remote, first.session, move)
+    : moveTarget(repo, first.session, move, checkouts));
 }
 
 /** Merges each entry onto the last. One that does not merge is left for the next attempt, unless it is the first. */

@@ -1,6 +1,6 @@
-import { namedLock } from "../ownership/locks.ts";
+import { isAlive, namedLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
-import { isHeld, type Lock } from "../store/lock.ts";
+import type { Lock } from "../store/lock.ts";
 import type { Reader } from "../store/store.ts";
 import { openEntries, type QueueEntry } from "./queue-table.ts";
 
@@ -21,6 +21,7 @@ export function entryLock(repo: Repo, entryId: string): Lock {
 
 export async function liveEntries(repo: Repo, reader: Reader): Promise<{ live: QueueEntry[]; dead: QueueEntry[] }> {
   const entries = await openEntries(reader);
-  const live = entries.filter(({ entry_id }) => isHeld(entryLock(repo, entry_id)));
+  const live: QueueEntry[] = [];
+  for (const entry of entries) if (await isAlive(reader, entryLock(repo, entry.entry_id))) live.push(entry);
   return { live, dead: entries.filter((entry) => !live.includes(entry)) };
 }

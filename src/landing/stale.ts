@@ -3,26 +3,30 @@ import type { WantedClaim } from "../claims/claim.ts";
 import { coveredByAny } from "../claims/pattern.ts";
 import { newId } from "../contract/ids.ts";
 import { EVERY_PATH } from "../git/history.ts";
-import { readLooseBranch } from "../git/locate.ts";
+import { readLooseRef } from "../git/locate.ts";
 import { lossyRecords } from "../git/records.ts";
-import { HEADS, listBranchCopies, preferredCopy } from "../git/refs.ts";
+import { HEADS } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import { entryAt, ifPresent, readText, replaceFile } from "../host/files.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { adminDirOfSession } from "../ownership/session.ts";
+import { findTargetTip, learnOfLandings, teamRemoteOf, trackingRef } from "../ownership/target-copy.ts";
 
 /** The paths under write claims that the target has changed since the branch last took it in. */
 export async function stalePaths(repo: Repo, session: Session, claims: readonly WantedClaim[]): Promise<string[]> {
   const writable = claims.filter(({ mode }) => mode !== "read");
-  if (writable.length === 0) return [];
+  if (writable.length === 0 || session.elsewhere) return [];
   return (await changedOnTarget(repo, session)).filter(coveredByAny(writable, session.folding));
 }
 
 /** This runs before every edit, so the answer is kept for as long as neither branch moves. */
 async function changedOnTarget(repo: Repo, session: Session): Promise<string[]> {
   const { commonDir } = repo.here;
-  const [tip, target] = [positionOf(commonDir, session.branch), positionOf(commonDir, session.target)];
+  const remote = teamRemoteOf(repo);
+  await learnOfLandings(repo, session.target);
+  const tip = positionOf(commonDir, HEADS + session.branch);
+  const target = positionOf(commonDir, remote ? trackingRef(remote, session.target) : HEADS + session.target);
   if (tip.revision === target.revision) return [];
   const key = tip.stamp && target.stamp && `${tip.stamp} ${target.stamp}`;
   const memo = path.join(adminDirOfSession(commonDir, session), "hedgerow-stale");
@@ -33,15 +37,15 @@ async function changedOnTarget(repo: Repo, session: Session): Promise<string[]> 
   if (changed && key)
     ifPresent(() => replaceFile(memo, [key, ...changed].join("\0"), { draft: `${memo}.${newId(repo)}` }));
   if (changed) return changed;
-  const remote = preferredCopy(await listBranchCopies(inRepository(repo), session.target), session.target);
-  return (remote && (await changedSinceFork(repo, tip.revision, remote.sha))) ?? [];
+  const other = await findTargetTip(repo, session.target);
+  return (other && (await changedSinceFork(repo, tip.revision, other.sha))) ?? [];
 }
 
 /** How to name a branch to Git, and a stamp that changes whenever it moves, if files alone can give one. */
-function positionOf(commonDir: string, branch: string): { revision: string; stamp?: string } {
-  const sha = readLooseBranch(commonDir, branch);
+function positionOf(commonDir: string, revision: string): { revision: string; stamp?: string } {
+  const sha = readLooseRef(commonDir, revision);
   if (sha) return { revision: sha, stamp: sha };
-  const revision = HEADS + branch;
+
   if (entryAt(path.join(commonDir, revision))) return { revision };
   const packed = entryAt(path.join(commonDir, "packed-refs"));
   const tables = readText(path.join(commonDir, "reftable", "tables.list"));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { newId } from "../contract/ids.ts";
 import { asRefusal, Refusal, revivedRefusal } from "../contract/refusal.ts";
+import { acrossHosts, whileSeenAlive } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
 import { listIntents } from "../store/intents.ts";
@@ -22,7 +23,7 @@ export function submit(
 ): Promise<Landed> {
   const { session_id, branch, target } = session;
   const entry_id = newId(caller);
-  return withLock(caller, entryLock(caller, entry_id), async (repo) => {
+  return whileSeenAlive(caller, entryLock(caller, entry_id), async (repo) => {
     const isDecided = async (): Promise<boolean> =>
       [await entryById(repo.store, entry_id)].some((entry) => !entry || !isOpen(entry));
     await repo.store.write((tx) =>
@@ -74,8 +75,8 @@ async function awaitMoveOf(repo: Repo, target: string, entryId: string): Promise
 async function leadOrWait(repo: Repo, target: string, isDecided: () => Promise<boolean>): Promise<void> {
   const stopWaiting = new AbortController();
   const watching = (async () => {
-    while (!stopWaiting.signal.aborted) {
-      await sleep(POLL_MS);
+    for (const nextChange = repo.store.watch(POLL_MS); !stopWaiting.signal.aborted; ) {
+      await nextChange(stopWaiting.signal).catch(() => sleep(POLL_MS));
       // If the store fails, the caller's own reading reports it.
       if (await isDecided().catch(() => true)) stopWaiting.abort();
     }
@@ -88,7 +89,10 @@ async function leadOrWait(repo: Repo, target: string, isDecided: () => Promise<b
       async (locked) => {
         leading = true;
         stopWaiting.abort();
-        if (!(await isDecided())) await leadRound({ ...locked, signal: repo.signal }, target);
+        if (!(await isDecided()))
+          await acrossHosts({ ...locked, signal: repo.signal }, queueLock(repo, target), { wait: true }, (leader) =>
+            leadRound(leader, target),
+          );
       },
     );
   } catch (error) {

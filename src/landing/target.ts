@@ -1,10 +1,11 @@
 import { LIST_SESSIONS, Refusal } from "../contract/refusal.ts";
-import { listBranchCopies, preferredCopy, type Ref } from "../git/refs.ts";
-import { inRepository, type Repo } from "../ownership/repo.ts";
+import type { Ref } from "../git/refs.ts";
+import type { Repo } from "../ownership/repo.ts";
+import { findTargetTip } from "../ownership/target-copy.ts";
 
-/** The target's tip: the local branch, or a remote's copy where there is none. */
+/** The target's tip: the local branch, or a remote's copy in a team or where there is none. */
 export async function readTarget(repo: Repo, target: string): Promise<Ref> {
-  const ref = preferredCopy(await listBranchCopies(inRepository(repo), target), target);
+  const ref = await findTargetTip(repo, target);
   if (ref) return ref;
   throw new Refusal(
     "INVALID_BASE_REF",

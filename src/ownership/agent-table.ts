@@ -27,10 +27,12 @@ export async function recordAgent(tx: Transaction, { process, ...agent }: Agent)
 export const AgentState = v.nullable(v.picklist(["running", "orphaned"]));
 export type AgentState = v.InferOutput<typeof AgentState>;
 
+/** None for a session of another host, whose processes cannot be seen from here. */
 function processesOf(reader: Reader, sessionId: string): Promise<ProcessIdentity[]> {
   return reader.all(
-    "SELECT pid, birth FROM agents WHERE session_id = ? AND pid IS NOT NULL ORDER BY started_at DESC",
+    "SELECT pid, birth FROM agents JOIN sessions USING (session_id) WHERE session_id = ? AND host = ? AND pid IS NOT NULL ORDER BY started_at DESC",
     sessionId,
+    reader.host,
   );
 }
 

@@ -1,8 +1,10 @@
+import path from "node:path";
 import { listIntents } from "../store/intents.ts";
-import { ifLockFree, type Lock, withLock } from "../store/lock.ts";
+import { ifLockFree, isHeld, type Lock, withLock } from "../store/lock.ts";
+import type { Reader } from "../store/store.ts";
 import { type Repo, statePath } from "./repo.ts";
 import { reloadSession } from "./select.ts";
-import type { Session } from "./session.ts";
+import { requireHere, type Session } from "./session.ts";
 import { sessionById } from "./session-table.ts";
 
 export function namedLock({ here }: Repo, name: string, what = name): Lock {
@@ -14,12 +16,12 @@ export function sessionLock(repo: Repo, { session_id, branch }: Session): Lock {
 }
 
 /** Runs one of a session's mutations, on the session as it is once every earlier one has ended. */
-export function withSessionLock<S extends Session, T>(
+export async function withSessionLock<S extends Session, T>(
   repo: Repo,
   session: S,
   work: (repo: Repo, session: S) => Promise<T>,
 ): Promise<T> {
-  return withLock(repo, sessionLock(repo, session), async (locked) => {
+  return withLock(repo, sessionLock(repo, requireHere(session)), async (locked) => {
     await resumeIntents(locked, session.session_id);
     return work(locked, await reloadSession(repo.store, session));
   });
@@ -52,4 +54,27 @@ export function withSharedLock<T>(
   work: () => Promise<T> | T,
 ): Promise<T> {
   return withLock(repo, namedLock(repo, name), async () => work());
+}
+
+/** Also takes the lock of that name on every other host of a team. The caller holds it on this one. */
+export async function acrossHosts<T>(
+  repo: Repo,
+  { file }: Lock,
+  options: { wait: boolean },
+  work: (repo: Repo) => Promise<T>,
+): Promise<T | undefined> {
+  const { team } = repo.store;
+  if (!team) return work(repo);
+  return team.hold(repo.signal, path.basename(file), options, (lost) =>
+    work({ ...repo, signal: AbortSignal.any([repo.signal, lost]) }),
+  );
+}
+
+/** Holds a single-use lock, by which any host can tell that this process lives. */
+export function whileSeenAlive<T>(caller: Repo, lock: Lock, work: (repo: Repo) => Promise<T>): Promise<T> {
+  return withLock(caller, lock, (repo) => acrossHosts(repo, lock, { wait: true }, work) as Promise<T>);
+}
+
+export async function isAlive(reader: Reader, lock: Lock): Promise<boolean> {
+  return isHeld(lock) || reader.isHeldOnAnyHost(path.basename(lock.file));
 }

@@ -4,7 +4,7 @@ import { linkedGitDir, missingAdminFiles, registeredWorktree } from "../git/work
 import { entriesOf, entryAt } from "../host/files.ts";
 import { inWorktree, type Repo } from "./repo.ts";
 import { requireActive, SELECTION_CODES } from "./select.ts";
-import { adminDirOfSession, type Session, sessionDetails } from "./session.ts";
+import { adminDirOfSession, otherHost, type Session, sessionDetails } from "./session.ts";
 
 export const PRESENCE_STATES = [
   "healthy",
@@ -13,6 +13,7 @@ export const PRESENCE_STATES = [
   "worktree-missing",
   "worktree-unregistered",
   "worktree-replaced",
+  "unknown",
 ] as const;
 export const PRESENCE_CODES = [
   "REPOSITORY_MISMATCH",
@@ -47,6 +48,7 @@ export function findRenamedWorktree(commonDir: string, session: Session): string
 }
 
 export function observePresence(commonDir: string, session: Session): Presence {
+  if (session.elsewhere) return { state: "unknown", folder: undefined, adminDir: undefined };
   const expectedAdminDir = adminDirOfSession(commonDir, session);
   const adminDir = entryAt(expectedAdminDir) ? expectedAdminDir : undefined;
   const registered = adminDir && registeredWorktree(adminDir);
@@ -80,6 +82,8 @@ export function presenceRefusal(session: Session, { state, folder }: Presence): 
   switch (state) {
     case "healthy":
       return undefined;
+    case "unknown":
+      return otherHost(session);
     case "repository-moved":
       return new Refusal(
         "REPOSITORY_MISMATCH",

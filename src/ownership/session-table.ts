@@ -1,9 +1,13 @@
 import { insert, type Page, type Paged, type Reader, readPage, type Transaction } from "../store/store.ts";
 import type { Session } from "./session.ts";
 
-type Row = Omit<Session, "purged">;
+type Row = Omit<Session, "purged" | "elsewhere">;
 
 const OPEN = "state <> 'closed'";
+
+function placed<S extends Session | undefined>({ host }: Reader, session: S): S {
+  return session && session.host !== host ? { ...session, elsewhere: true } : session;
+}
 
 export function insertSession(tx: Transaction, session: Row): Promise<void> {
   return insert(tx, "sessions", session);
@@ -32,16 +36,20 @@ async function withFate(reader: Reader, session: Session | undefined): Promise<S
 }
 
 export async function sessionById(reader: Reader, sessionId: string): Promise<Session | undefined> {
-  return withFate(reader, await reader.get("SELECT * FROM sessions WHERE session_id = ?", sessionId));
+  return withFate(
+    reader,
+    placed(reader, await reader.get<Session>("SELECT * FROM sessions WHERE session_id = ?", sessionId)),
+  );
 }
 
 /** The open session on a branch, else the last one that ended there. */
 export async function sessionByBranch(reader: Reader, branch: string): Promise<Session | undefined> {
   const session = await reader.get<Session>(
-    "SELECT * FROM sessions WHERE branch = ? ORDER BY state = 'closed', updated_at DESC, session_id DESC LIMIT 1",
+    "SELECT * FROM sessions WHERE branch = ? ORDER BY state = 'closed', host <> ?, updated_at DESC, session_id DESC LIMIT 1",
     branch,
+    reader.host,
   );
-  return withFate(reader, session);
+  return withFate(reader, placed(reader, session));
 }
 
 export function openSessionBy(
@@ -63,13 +71,14 @@ export function openSessions(reader: Reader): Promise<Session[]> {
 }
 
 /** Open sessions first, then ended ones; oldest first within each. */
-export function pageOfSessions(reader: Reader, history: boolean, page: Page): Promise<Paged<Session>> {
+export async function pageOfSessions(reader: Reader, history: boolean, page: Page): Promise<Paged<Session>> {
   const source = history ? "sessions" : `sessions WHERE ${OPEN}`;
-  return readPage(
+  const found = await readPage<Session>(
     reader,
     { columns: "*", source, order: "state = 'closed', created_at, session_id", values: [] },
     page,
   );
+  return { ...found, rows: found.rows.map((session) => placed(reader, session)) };
 }
 
 /** The sessions recorded under some other path of the repository. */

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { Refusal } from "../contract/refusal.ts";
 import { adminDirOf } from "../git/worktrees.ts";
 import { entryAt } from "../host/files.ts";
 
@@ -9,6 +10,8 @@ export type TerminalOperation = v.InferOutput<typeof TerminalOperation>;
 export const SessionRecord = v.object({
   session_id: v.string(),
   label: v.nullable(v.string()),
+  /** The clone that has its worktree. "local" outside a team. */
+  host: v.string(),
   repository: v.string(),
   worktree: v.string(),
   worktree_root: v.string(),
@@ -32,7 +35,8 @@ export type Folding = "none" | "case" | "unicode" | "case+unicode";
 
 export interface Session extends SessionRecord {
   state: StoredState;
-  host: string;
+  /** It is another host's, so its paths mean nothing here. This is not stored. */
+  elsewhere?: true;
   /** Where the common Git folder was when last seen. It differs once the repository is moved or copied. */
   common_dir: string;
   /** The name of the worktree's admin folder. This, and no path, ties a worktree to its session. */
@@ -46,7 +50,9 @@ export interface Session extends SessionRecord {
 
 export function toRecord(session: Session): SessionRecord {
   const record = v.parse(SessionRecord, session);
-  return session.state === "active" && !entryAt(session.worktree) ? { ...record, state: "stale" } : record;
+  return session.state === "active" && !session.elsewhere && !entryAt(session.worktree)
+    ? { ...record, state: "stale" }
+    : record;
 }
 
 export function adminDirOfSession(commonDir: string, session: Pick<Session, "admin_name">): string {
@@ -56,4 +62,23 @@ export function adminDirOfSession(commonDir: string, session: Pick<Session, "adm
 /** How a refusal names the session that it is about. */
 export function sessionDetails({ session_id, branch, worktree, state }: Session): Record<string, unknown> {
   return { session_id, branch, worktree, state };
+}
+
+export function otherHost(session: Session): Refusal {
+  const { branch, host } = session;
+  return new Refusal("OTHER_HOST", `The session on ${branch} is on the host ${host}. Run this there`, {
+    details: { ...sessionDetails(session), host },
+    next: [
+      {
+        id: "list-claims",
+        why: "Its claims can be seen and released from any host",
+        argv: ["session", "claims", session.session_id],
+      },
+    ],
+  });
+}
+
+export function requireHere<S extends Session>(session: S): S {
+  if (session.elsewhere) throw otherHost(session);
+  return session;
 }

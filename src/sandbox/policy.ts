@@ -40,6 +40,8 @@ export function policyOf(options: SandboxOptions, { sandbox = {} }: Config, call
     const [, name, value] = entry.match(/^([A-Za-z_]\w*)(?:=(.*))?$/s) ?? [];
     if (name === undefined)
       throw new Refusal("INVALID_ARGUMENT", `--env ${entry.split("=")[0]} is not the name of a variable`);
+    if (name.startsWith("HEDGEROW_DATABASE_"))
+      throw new Refusal("INVALID_ARGUMENT", `${name} is never passed in. Inside, hedgerow asks its launcher`);
     return [name, value ?? caller[name]] as const;
   });
   const [memory, pids] = [options.memory ?? sandbox.memory, options.pids ?? sandbox.pids];

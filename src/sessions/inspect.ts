@@ -45,8 +45,9 @@ export async function inspectSession(repo: Repo, session: Session, input: ProofI
 export async function observeState(repo: Repo, session: Session, input: ProofInput): Promise<ObservedState> {
   return {
     session,
-    seen: session.state === "active" ? await observeForClose(repo, session, input) : undefined,
-    inTrash: session.state === "closed" && Boolean(await trashEntryOf(repo.store, session.session_id)),
+    seen: session.state === "active" && !session.elsewhere ? await observeForClose(repo, session, input) : undefined,
+    inTrash:
+      session.state === "closed" && !session.elsewhere && Boolean(await trashEntryOf(repo.store, session.session_id)),
   };
 }
 
@@ -79,11 +80,11 @@ export async function observeForClose(repo: Repo, session: Session, input: Proof
 function decideInactive(session: Session, inTrash: boolean): CloseDecision {
   if (session.state !== "closed")
     return {
-      physical_state: "in-transition",
+      physical_state: session.elsewhere ? "unknown" : "in-transition",
       lifecycle: "active",
       close_readiness: "ambiguous",
       blockers: [],
-      next: [inspectAction(session)],
+      next: session.elsewhere ? [] : [inspectAction(session)],
     };
   const next = inTrash ? [restoreAction(session)] : [];
   return {

@@ -2,13 +2,14 @@ import pMap from "p-map";
 import * as v from "valibot";
 import { type Divergence, divergences } from "../git/graph.ts";
 import { operationInProgress } from "../git/operation.ts";
-import { copyPatterns, HEADS, listRefs, preferredCopy } from "../git/refs.ts";
+import { copyPatterns, HEADS, listRefs } from "../git/refs.ts";
 import { readStatus } from "../git/status.ts";
 import { parallelism } from "../host/processes.ts";
 import { AgentState, agentStateOf } from "../ownership/agent-table.ts";
 import { observePresence } from "../ownership/presence.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
 import { type Session, SessionRecord, toRecord } from "../ownership/session.ts";
+import { targetCopy } from "../ownership/target-copy.ts";
 
 const Amount = v.nullable(v.number());
 
@@ -33,9 +34,10 @@ export async function describeSessions(repo: Repo, sessions: readonly Session[])
     ...new Set(sessions.flatMap(({ target }) => copyPatterns(target))),
   ]);
   const tips = new Map(refs.map(({ name, sha }) => [name, sha]));
-  const tipOf = ({ branch }: Session): string | undefined => tips.get(HEADS + branch);
+  const tipOf = ({ branch, elsewhere }: Session): string | undefined =>
+    elsewhere ? undefined : tips.get(HEADS + branch);
   const measure = async (target: string): Promise<[string, Map<string, Divergence> | undefined]> => {
-    const targetTip = preferredCopy(refs, target)?.sha;
+    const targetTip = targetCopy(repo, refs, target)?.sha;
     const ends = sessions.flatMap((session) => (session.target === target && tipOf(session)) || []);
     return [target, targetTip ? await divergences(inRepository(repo), targetTip, ends) : undefined];
   };

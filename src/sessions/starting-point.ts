@@ -1,25 +1,18 @@
 import { Refusal } from "../contract/refusal.ts";
 import { didYouMean } from "../contract/wording.ts";
-import {
-  HEADS,
-  listBranchCopies,
-  listRefs,
-  preferredCopy,
-  type Ref,
-  requireBranchName,
-  resolveCommit,
-} from "../git/refs.ts";
+import { HEADS, listRefs, type Ref, requireBranchName, resolveCommit } from "../git/refs.ts";
 import { chooseRemote, fetchBranch, readRemoteDefault } from "../git/remote.ts";
 import { branchOfGitDir } from "../git/worktrees.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
+import { findTargetTip, teamRemoteOf } from "../ownership/target-copy.ts";
 import { branchNames } from "./branch-name.ts";
 
 export const ORIGIN_HEAD = "refs/remotes/origin/HEAD";
 
 export interface StartingPoint {
   target: string;
-  /** The target's tip: the local branch, else a remote's copy. */
+
   tip: string;
   /** Branches that no session may own. */
   protectedBranches: string[];
@@ -43,10 +36,8 @@ export async function findTarget(
     );
 
   const target = requireBranchName(chosen.startsWith(HEADS) ? chosen.slice(HEADS.length) : chosen);
-  const copies = refs.some(({ name }) => name === HEADS + target)
-    ? refs
-    : await listBranchCopies(inRepository(repo), target);
-  const tip = preferredCopy(copies, target)?.sha;
+  const local = teamRemoteOf(repo) ? undefined : refs.find(({ name }) => name === HEADS + target);
+  const tip = (local ?? (await findTargetTip(repo, target)))?.sha;
   if (tip === undefined) {
     const cause =
       target === checkedOut ? "has no commit yet" : `is not a branch${didYouMean(target, branchNames(refs))}`;

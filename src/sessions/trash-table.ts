@@ -39,7 +39,12 @@ export async function trashEntryOf(reader: Reader, sessionId: string): Promise<T
 export async function pageOfTrash(reader: Reader, page: Page): Promise<Paged<TrashEntry>> {
   const found = await readPage<Row>(
     reader,
-    { columns: "*", source: "trash", order: "retired_at DESC, session_id", values: [] },
+    {
+      columns: "trash.*",
+      source: "trash JOIN sessions USING (session_id) WHERE host = ?",
+      order: "retired_at DESC, session_id",
+      values: [reader.host],
+    },
     page,
   );
   return { ...found, rows: found.rows.map(fromRow) };

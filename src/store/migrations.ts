@@ -1,3 +1,5 @@
+import { Refusal } from "../contract/refusal.ts";
+
 /** What each engine spells its own way. */
 export interface ColumnTypes {
   /** Text that compares by bytes. */
@@ -167,4 +169,39 @@ export const MIGRATIONS: readonly Migration[] = [
     );
     CREATE INDEX handovers_by_predecessor ON handovers (predecessor);
   `,
+  ({ text }) => `
+    CREATE TABLE hosts (
+      host ${text} PRIMARY KEY,
+      clone_id ${text} NOT NULL,
+      joined_at ${text} NOT NULL
+    );
+
+    CREATE TABLE targets (
+      target ${text} PRIMARY KEY,
+      commit_sha ${text} NOT NULL
+    );
+
+    CREATE TABLE offers (
+      task ${text} PRIMARY KEY,
+      priority INTEGER NOT NULL,
+      agent ${text} NOT NULL,
+      terms ${text} NOT NULL,
+      taker ${text},
+      host ${text},
+      expires_at ${text},
+      outcome ${text}
+    );
+    CREATE INDEX open_offers ON offers (priority) WHERE taker IS NULL;
+  `,
 ];
+
+export function newerStore(what: string, version: number, supported: number): Refusal {
+  return new Refusal(
+    "UNSUPPORTED_REGISTRY_VERSION",
+    `${what} has version ${version}, and this Hedgerow reads up to ${supported}. Upgrade Hedgerow`,
+    {
+      details: { version, supported_version: supported },
+      next: [{ id: "check-version", why: "See which Hedgerow this is", argv: ["--version"] }],
+    },
+  );
+}

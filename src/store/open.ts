@@ -4,23 +4,42 @@ import type { Context } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { entryAt, remove } from "../host/files.ts";
 import { withLock } from "./lock.ts";
-import { type ColumnTypes, MIGRATIONS, type Migration } from "./migrations.ts";
+import { JOIN_TEAM, readMembership } from "./membership.ts";
+import { type ColumnTypes, MIGRATIONS, type Migration, newerStore } from "./migrations.ts";
 import { type Connection, connect } from "./sqlite.ts";
 import { corruptStore, explainSqliteError, sqliteStore } from "./sqlite-store.ts";
-import type { Store } from "./store.ts";
+import type { OpenedStore } from "./store.ts";
 
 const COLUMN_TYPES: ColumnTypes = { text: "TEXT", serial: "INTEGER PRIMARY KEY" };
 
-export interface OpenedStore {
-  store: Store;
-  file: string;
-  /** The version that it had, which is 0 when there was none. */
-  foundVersion: number;
-  version: number;
+/** Opens the clone's store: the team's once it has joined one, and never the local one again. */
+export async function openStore(
+  ctx: Context,
+  folder: string,
+  create: boolean,
+  migrations = MIGRATIONS,
+): Promise<OpenedStore> {
+  const [membership, url] = [readMembership(folder), ctx.databaseUrl];
+  if (!membership && !url) return openLocalStore(ctx, folder, create, migrations);
+  if (!membership || membership.pending) {
+    const cause = membership
+      ? "This clone's `team join` was interrupted"
+      : "HEDGEROW_DATABASE_URL is set, and this clone has not joined that team. Join it, or unset the variable";
+    throw new Refusal("STORE_UNAVAILABLE", cause, { next: [JOIN_TEAM] });
+  }
+  if (!url)
+    throw new Refusal(
+      "STORE_UNAVAILABLE",
+      `This clone has joined a team as ${membership.host}, so it needs HEDGEROW_DATABASE_URL`,
+      {
+        next: [{ id: "team-status", why: "Set it, and check the connection", argv: ["team", "status"] }],
+      },
+    );
+  return (await import("./postgres/store.ts")).openTeamStore(ctx, url, membership, false, migrations);
 }
 
 /** Opens the store in `folder` and brings it up to date. Without `create`, a missing one reads as empty and stays missing. */
-export async function openStore(
+export async function openLocalStore(
   ctx: Context,
   folder: string,
   create: boolean,
@@ -71,16 +90,7 @@ async function createStore(ctx: Context, file: string, migrations: readonly Migr
 /** Reads the version again, now under the write lock: another process may have migrated first. */
 function migrate(connection: Connection, file: string, migrations: readonly Migration[]): void {
   const { user_version: version } = connection.prepare("PRAGMA user_version").get() as { user_version: number };
-  if (version > migrations.length) {
-    throw new Refusal(
-      "UNSUPPORTED_REGISTRY_VERSION",
-      `The store ${file} has version ${version}, and this Hedgerow reads up to ${migrations.length}. Upgrade Hedgerow`,
-      {
-        details: { file, version, supported_version: migrations.length },
-        next: [{ id: "check-version", why: "See which Hedgerow this is", argv: ["--version"] }],
-      },
-    );
-  }
+  if (version > migrations.length) throw newerStore(`The store ${file}`, version, migrations.length).with({ file });
   for (const migration of migrations.slice(version)) connection.exec(migration(COLUMN_TYPES));
   connection.exec(`PRAGMA user_version = ${migrations.length}`);
 }

@@ -1,7 +1,10 @@
 import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { StatementSyncInstance } from "@photostructure/sqlite";
 import type { Context } from "../contract/context.ts";
 import { Refusal } from "../contract/refusal.ts";
+import { readMembership } from "./membership.ts";
 import { type Connection, resultCode, whenFree } from "./sqlite.ts";
 import type { Reader, Store, Transaction, Value } from "./store.ts";
 
@@ -34,6 +37,8 @@ export interface SqliteStore extends Store {
 }
 
 export function sqliteStore(ctx: Context, connection: Connection, file: string): SqliteStore {
+  const folder = path.dirname(file);
+  const wasOwn = !readMembership(folder);
   const statements = new Map<string, StatementSyncInstance>();
   const prepared = (sql: string): StatementSyncInstance => {
     const statement = statements.get(sql) ?? connection.prepare(sql);
@@ -42,6 +47,8 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
   };
   const reader: Reader = {
     host: "local",
+    clock: async () => ctx.now().toISOString(),
+    isHeldOnAnyHost: async () => false,
     all: async <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values) as Row[],
     get: async <Row>(sql: string, ...values: Value[]) => prepared(sql).all(...values)[0] as Row | undefined,
   };
@@ -88,12 +95,15 @@ export function sqliteStore(ctx: Context, connection: Connection, file: string):
     transact("BEGIN; PRAGMA schema_version", () => work(reader));
 
   return {
-    host: reader.host,
+    ...reader,
     read,
+    watch: (pollMs) => () => sleep(pollMs),
     all: (sql, ...values) => read(() => reader.all(sql, ...values)),
     get: (sql, ...values) => read(() => reader.get(sql, ...values)),
     write: (work) =>
       transact(BEGIN_WRITE, () => {
+        if (wasOwn && readMembership(folder))
+          throw new Refusal("STORE_UNAVAILABLE", "This clone has joined a team since the command began. Run it again");
         const run: Transaction["run"] = async (sql, ...values) => void prepared(sql).run(...values);
         return work({ ...reader, run, now: ctx.now().toISOString(), actor: ctx.actor });
       }),

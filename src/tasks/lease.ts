@@ -50,7 +50,7 @@ export function revoked(reason: string | undefined): Fault {
 
 /** No daemon watches the clock, so each task command starts with this. A lapsed lease fences writes even before. */
 export async function expireLeases(repo: Repo): Promise<void> {
-  const now = repo.now().toISOString();
+  const now = await repo.store.clock();
   for (const lease of (await openLeases(repo.store)).filter((lease) => hasLapsed(lease, now))) {
     const record = await taskRecord(repo.store, lease.task);
     if (!allows("expire", record.state)) continue;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { insertClaim, nearbyClaims } from "../../src/claims/claim-table.ts";
 import { overlaps } from "../../src/claims/pattern.ts";
-import { withRepo } from "../../src/commands/shared/repository.ts";
+
 import { brief, resources } from "../support/claim-sets.ts";
 import { test } from "../support/world.ts";
 
@@ -21,7 +21,7 @@ test("the index finds every overlap under every folding, and passes over unrelat
       updated_at: "",
     }),
   );
-  await withRepo(repo.context(repo.dir), async ({ store }) => {
+  await repo.openStore().then(async (store) => {
     await store.write(async (tx) => {
       for (const claim of held) await insertClaim(tx, claim);
     });

@@ -71,6 +71,7 @@ describe("merging", () => {
     repo.configure({ verify: "test -f new.txt" });
     repo.top.git("clone", "-q", "--bare", "repo", "bare.git");
     const bare = repo.top.at("bare.git");
+    delete repo.env.HEDGEROW_DATABASE_URL;
     const bob = repo.at((await bare.run("session", "create", "bob")).worktree);
     bob.gitCommit({ "new.txt": "x\n" });
     expect(await bob.run("land")).toMatchObject({

@@ -9,7 +9,7 @@ import { test } from "../support/world.ts";
 const LAYERS = [
   ["cli", "mcp", "dashboard", "api"],
   ["commands"],
-  ["runner", "hooks", "transfer", "teach"],
+  ["runner", "team", "hooks", "transfer", "teach"],
   ["tasks"],
   ["landing"],
   ["sessions", "records", "skills"],

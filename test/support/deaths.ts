@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { listProcesses } from "../../src/host/processes.ts";
+import { IS_SOAK } from "./kill-steps.ts";
 import { until } from "./world.ts";
 
 const PRELOAD = path.join(import.meta.dirname, "die-at-write.cjs");
@@ -22,12 +23,12 @@ export const DEATHS = [...Object.keys(AT_GIT_CALL), AT_WRITE];
  * Kills a command at its first step, then at its second, and so on until it gets through. `story` is given
  * `kill(folder, argv)` each time, and `wake()`, which lets a waiting orphan go on. Returns the number of kills.
  */
-export async function atEveryStep(repo, death, story) {
+export async function atEveryStep(repo, death, story, stride = 1) {
   repo.wrapGit(`if [ -n "$STEPS" ]; then
     step=1; until mkdir "$STEPS/$step" 2>/dev/null; do step=$((step + 1)); done
     if [ $step = "$DIE_AT_CALL" ]; then echo $$ > "$STEPS/pid"; ${AT_GIT_CALL[death] ?? ":"}; fi
   fi`);
-  for (let step = 1; ; step++) {
+  for (let step = 1; ; step += IS_SOAK ? 1 : stride) {
     const steps = repo.top.at(`steps-${step}`);
     steps.write({ ".keep": "" });
     const env =

@@ -31,3 +31,15 @@ process.dlopen = (addon, ...rest) => {
   }
   addon.exports = { ...addon.exports, DatabaseSync };
 };
+
+// With PostgreSQL, each message that is sent from the start of a write is a step.
+const { prototype } = require("node:net").Socket;
+let isWriting = false;
+for (const method of process.env.HEDGEROW_DATABASE_URL ? ["_write", "_writev"] : []) {
+  const send = prototype[method];
+  prototype[method] = function (data, ...rest) {
+    isWriting ||= [data].flat().some((part) => String(part.chunk ?? part).includes("READ COMMITTED"));
+    if (isWriting && this.remotePort) step();
+    return send.call(this, data, ...rest);
+  };
+}

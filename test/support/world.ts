@@ -4,15 +4,20 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import * as v from "valibot";
-import { test as base, expect } from "vitest";
+import { test as base, expect, inject } from "vitest";
+import { expiryFrom, openLeases, putLease } from "../../src/claims/lease-table.ts";
 import { readFlags } from "../../src/cli/flags.ts";
 import { splitInvocation } from "../../src/cli/invocation.ts";
 import { loadCommand } from "../../src/commands/catalog.ts";
 import { execute } from "../../src/commands/execute.ts";
 import { COMMON_CODES } from "../../src/contract/codes.ts";
 import { failure, success } from "../../src/contract/envelope.ts";
+import { openStore } from "../../src/store/open.ts";
 
 export const CLI = path.resolve(import.meta.dirname, "../../dist/hedgerow.cjs");
+
+/** In the tests that run on both engines, `repo` has joined a team when this is set. */
+export const IS_POSTGRES = inject("engine") === "postgres";
 
 export const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index}\n`).join("");
 
@@ -195,6 +200,7 @@ export class World extends Folder {
   /** The commands that were started in the background, as `[cwd, argv]`. `settle` runs them. */
   detached = [];
   groups = new Set();
+  stores = [];
   /** Added to the clock of commands run in this process. */
   clockSkewMs = 0;
   interrupt = new AbortController();
@@ -232,6 +238,23 @@ export class World extends Folder {
     };
   }
 
+  async openStore(migrations?) {
+    const ctx = { ...this.context(this.dir), databaseUrl: this.env.HEDGEROW_DATABASE_URL };
+    const { store } = await openStore(ctx, this.path(".git/hedgerow"), true, migrations);
+    this.stores.push(store);
+    return store;
+  }
+
+  /** Makes the store see time pass. A database has its own clock, so there the leases are made older instead. */
+  async passTime(ms) {
+    this.clockSkewMs += ms;
+    if (!IS_POSTGRES) return;
+    await (await this.openStore()).write(async (tx) => {
+      for (const lease of await openLeases(tx))
+        await putLease(tx, { ...lease, expires_at: expiryFrom(lease.expires_at, -ms / 1000) });
+    });
+  }
+
   async settle() {
     for (const [folder, argv] of this.detached.splice(0)) await this.at(folder).run(...argv);
   }
@@ -266,6 +289,7 @@ export class World extends Folder {
   }
 
   remove() {
+    for (const store of this.stores) store.close();
     for (const group of this.groups) {
       try {
         process.kill(-group, "SIGKILL");
@@ -285,5 +309,13 @@ export const test = base.extend({
     await use((...args) => made[made.push(new World(...args)) - 1]);
     for (const world of made) world.remove();
   },
-  repo: ({ makeWorld }, use) => use(makeWorld()),
+  repo: async ({ makeWorld, skip }, use) => {
+    skip(IS_POSTGRES && !inject("databaseUrl"), "needs PostgreSQL");
+    const world = makeWorld();
+    if (IS_POSTGRES) {
+      world.env.HEDGEROW_DATABASE_URL = inject("databaseUrl");
+      await world.run("team", "join", "--team", world.top.dir, "--host", "local");
+    }
+    await use(world);
+  },
 });

@@ -1,5 +1,4 @@
 import { expect } from "vitest";
-import { withRepo } from "../../src/commands/shared/repository.ts";
 import { judgeHealth } from "../../src/tasks/health/judge.ts";
 import { event, send, told } from "../support/hook-events.ts";
 import { begin, dispatch, lastAttempt, plan } from "../support/tasks.ts";
@@ -59,7 +58,7 @@ test("hooks feed the gate, and one approved successor goes on from a rotation", 
   await repo.refused("ROTATION_REFUSED", "task", "takeover", handover_id);
   // The process that sent the events is this test's own, so it cannot really end.
   await repo.refused("LEASE_CONFLICT", ...approve);
-  await withRepo(repo.context(repo.dir), ({ store }) => store.write((tx) => tx.run("DELETE FROM agents")));
+  await (await repo.openStore()).write((tx) => tx.run("DELETE FROM agents"));
   worker.write({ job: "after the handoff" });
   expect((await repo.refused("ROTATION_REFUSED", ...approve)).message).toContain("has changed since");
   worker.git("clean", "-qf");

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect } from "vitest";
-import { withRepo } from "../../src/commands/shared/repository.ts";
 import { identify } from "../../src/host/identity.ts";
 import { recordAgent } from "../../src/ownership/agent-table.ts";
 import { denial, edit, event, held, send, shellCall, told } from "../support/hook-events.ts";
@@ -43,10 +42,10 @@ test("a lease lasts while there is a sign of its worker, and no longer", async (
     () => edit(worker, "job"),
   ];
   for (const sign of signs) {
-    repo.clockSkewMs += 70_000;
+    await repo.passTime(70_000);
     await sign();
   }
-  repo.clockSkewMs += 101_000;
+  await repo.passTime(101_000);
   expect((await denial(edit(worker, "job"))).message).toContain("has run out");
   await worker.refused("STALE_EPOCH", ...worker.reportArgs());
   expect(await repo.run("task", "show", "job")).toMatchObject({
@@ -150,7 +149,7 @@ test("a retry needs budget, news and the old writer gone, and can put a stray ba
     transcript: null,
     process: identify(agent.pid),
   };
-  await withRepo(repo.context(repo.dir), ({ store }) => store.write((tx) => recordAgent(tx, known)));
+  await (await repo.openStore()).write((tx) => recordAgent(tx, known));
   await repo.run("task", "revoke", "job");
   expect(await held(fourth)).toEqual({});
   await repo.refused("RETRY_BUDGET_SPENT", "task", "retry", "job");

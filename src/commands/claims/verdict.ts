@@ -67,7 +67,7 @@ export async function authorize(
 
     const paths = [...new Set(resources.map((typed) => readPath(session.place, typed)))];
     const standings = await repo.store.read(async (reader) => {
-      await requireLease(repo, reader, session, paths, { isPush: operation === "push" });
+      await requireLease(reader, session, paths, { isPush: operation === "push" });
       return authorizePaths(reader, session, paths, required_access);
     });
     const granted = standings.map(({ path, granting }) => ({

@@ -5,7 +5,7 @@ import { asRefusal, Refusal } from "../../contract/refusal.ts";
 import { entryAt, isWithin } from "../../host/files.ts";
 import { ask } from "../../sandbox/socket.ts";
 
-const NEEDS_NO_REPOSITORY = ["capabilities", "completion", "shell-init", "mcp"];
+const NEEDS_NO_REPOSITORY = ["capabilities", "completion", "shell-init", "mcp", "teach render"];
 
 /** Inside a sandbox there is no store, so the launcher runs the command. Any other repository in there is the caller's own affair. */
 export async function forward(

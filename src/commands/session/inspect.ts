@@ -7,7 +7,7 @@ import { Inspection, inspectSession } from "../../sessions/inspect.ts";
 import { describeIntegration } from "../../sessions/proof.ts";
 import { keptFromSandbox } from "../../sessions/sandbox-refs.ts";
 import { proof, session } from "../shared/inputs.ts";
-import { withSession } from "../shared/repository.ts";
+import { withAnySession } from "../shared/repository.ts";
 import { keptRefsView } from "./views.ts";
 
 export const command = defineCommand({
@@ -19,7 +19,7 @@ export const command = defineCommand({
   result: v.object({ ...Inspection.entries, kept_refs: v.optional(Strings) }),
   codes: [...SELECTION_CODES, "INVALID_REVISION"],
   run: (ctx, input) =>
-    withSession(ctx, input.session, async (repo, selected) => ({
+    withAnySession(ctx, input.session, async (repo, selected) => ({
       ...(await inspectSession(repo, selected, input)),
       kept_refs: await keptFromSandbox(repo, selected),
     })),

@@ -2,7 +2,7 @@ import { defineCommand } from "../../contract/command.ts";
 import { SELECTION_CODES } from "../../ownership/select.ts";
 import { SessionRecord, toRecord } from "../../ownership/session.ts";
 import { session } from "../shared/inputs.ts";
-import { withSession } from "../shared/repository.ts";
+import { withAnySession } from "../shared/repository.ts";
 import { sessionFields } from "../shared/views.ts";
 
 export const command = defineCommand({
@@ -12,6 +12,6 @@ export const command = defineCommand({
   positional: "session",
   result: SessionRecord,
   codes: SELECTION_CODES,
-  run: (ctx, input) => withSession(ctx, input.session, async (_repo, selected) => toRecord(selected)),
+  run: (ctx, input) => withAnySession(ctx, input.session, async (_repo, selected) => toRecord(selected)),
   view: (record) => [sessionFields(record)],
 });

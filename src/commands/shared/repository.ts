@@ -5,10 +5,11 @@ import { type Location, locate } from "../../git/locate.ts";
 import { resumeIfInterrupted } from "../../ownership/locks.ts";
 import { type Repo, statePath } from "../../ownership/repo.ts";
 import { selectSession } from "../../ownership/select.ts";
-import type { Session } from "../../ownership/session.ts";
+import { requireHere, type Session } from "../../ownership/session.ts";
 import { listIntents } from "../../store/intents.ts";
-import { type OpenedStore, openStore } from "../../store/open.ts";
+import { openLocalStore, openStore } from "../../store/open.ts";
 import { loadSqlite } from "../../store/sqlite.ts";
+import type { OpenedStore } from "../../store/store.ts";
 
 export type Work<T> = (repo: Repo, opened: OpenedStore) => Promise<T>;
 
@@ -16,7 +17,15 @@ const resume: Repo["resume"] = async (...args) => (await import("./resume.ts")).
 
 /** Opens the store of a repository that is already located. Only `create` brings one into being. */
 export async function withStore<T>(ctx: Context, here: Location, create: boolean, work: Work<T>): Promise<T> {
-  const opened = await openStore(ctx, statePath(here.commonDir), create);
+  return using(ctx, here, await openStore(ctx, statePath(here.commonDir), create), work);
+}
+
+/** For joining a team, which moves what the local store holds. */
+export async function withLocalStore<T>(ctx: Context, here: Location, work: Work<T>): Promise<T> {
+  return using(ctx, here, await openLocalStore(ctx, statePath(here.commonDir), true), work);
+}
+
+async function using<T>(ctx: Context, here: Location, opened: OpenedStore, work: Work<T>): Promise<T> {
   try {
     return await work({ ...ctx, here, store: opened.store, resume }, opened);
   } finally {
@@ -57,10 +66,19 @@ export function withClaimant<T>(
   selector: string | undefined,
   work: (repo: Repo, claimant: Claimant) => Promise<T>,
 ): Promise<T> {
-  return withSession(ctx, selector, async (repo, session) => work(repo, await claimantOf(repo, session)));
+  return withAnySession(ctx, selector, async (repo, session) => work(repo, await claimantOf(repo, session)));
 }
 
 export function withSession<T>(
+  ctx: Context,
+  selector: string | undefined,
+  work: (repo: Repo, session: Session) => Promise<T>,
+): Promise<T> {
+  return withAnySession(ctx, selector, (repo, session) => work(repo, requireHere(session)));
+}
+
+/** For a command that needs only the store, and so works on another host's session too. */
+export function withAnySession<T>(
   ctx: Context,
   selector: string | undefined,
   work: (repo: Repo, session: Session) => Promise<T>,

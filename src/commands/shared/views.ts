@@ -9,6 +9,7 @@ export function sessionFields(session: SessionRecord): Block {
     state: stateCell(session),
     branch: session.branch,
     target: `${session.target} (from ${shortSha(session.base_revision)})`,
+    host: session.host === "local" ? null : session.host,
     worktree: session.worktree,
     port: session.state === "closed" ? null : session.port,
     setup: session.setup === "done" ? null : toned("warn", session.setup),

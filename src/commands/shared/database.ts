@@ -1,0 +1,17 @@
+import type { Command } from "../../contract/command.ts";
+import type { Context } from "../../contract/context.ts";
+
+/** Takes the team's URL out of the environment, so that no program that the command starts inherits it. */
+export async function withDatabaseKept<T>(
+  ctx: Context,
+  command: Command,
+  work: (ctx: Context) => Promise<T>,
+): Promise<T> {
+  const { HEDGEROW_DATABASE_URL: own, HEDGEROW_DATABASE_RELAY: relayed } = ctx.env;
+  if (!own) return work(relayed ? { ...ctx, databaseUrl: ctx.databaseUrl ?? relayed } : ctx);
+  const { HEDGEROW_DATABASE_URL: _url, HEDGEROW_DATABASE_RELAY: _relay, ...env } = ctx.env;
+  if (command.effect === "read" || command.name === "hook") return work({ ...ctx, env, databaseUrl: own });
+  // Git hooks, `setup` and workers may call `hedgerow` back.
+  const relay = await (await import("../../store/postgres/relay.ts")).openRelay(own);
+  return work({ ...ctx, env: { ...env, HEDGEROW_DATABASE_RELAY: relay.url }, databaseUrl: own }).finally(relay.close);
+}

@@ -44,6 +44,8 @@ function onPostgres(claims: number): Scenario {
     name: `PostgreSQL, ${claims.toLocaleString("en")} claims`,
     rounds: 7,
     async prepare(bench) {
+      // jiti hands a half-loaded module to imports that run side by side.
+      await import("../../src/store/postgres/store.ts");
       const server = await startPostgres();
       bench.afterwards(server.remove);
       const local = makeRepository(bench, 200);

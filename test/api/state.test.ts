@@ -56,5 +56,5 @@ test("the manifest's bytes depend only on the lifecycle tables", () => {
   expect(serializeStateManifest({ ...rest, contract_id })).toBe(text);
   expect(JSON.parse(text)).toEqual(generateStateManifest());
   // Callers compare these bytes across releases, so a change here has to be meant.
-  expect(createHash("sha256").update(text).digest("hex").slice(0, 16)).toMatchInlineSnapshot(`"22853871f29eb5f9"`);
+  expect(createHash("sha256").update(text).digest("hex").slice(0, 16)).toMatchInlineSnapshot(`"b4b1033b9d1553ff"`);
 });

@@ -51,7 +51,9 @@ test("init approves nothing for the user", async ({ repo }) => {
   expect(json(repo, CLAUDE_SERVERS)).toEqual({
     projects: { [repo.dir]: { mcpServers: { hedgerow: { type: "stdio", ...server } } } },
   });
-  expect(parse(repo.top.read(CODEX_SERVERS))).toEqual({ mcp_servers: { hedgerow: server } });
+  expect(parse(repo.top.read(CODEX_SERVERS))).toEqual({
+    mcp_servers: { hedgerow: { ...server, env_vars: ["HEDGEROW_DATABASE_URL", "HEDGEROW_DATABASE_RELAY"] } },
+  });
 });
 
 test.for([

@@ -36,7 +36,7 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-export async function runSql(url: string, sql: string): Promise<unknown[]> {
+async function runSql(url: string, sql: string): Promise<unknown[]> {
   const client = new pg.Client(url).on("error", () => {});
   await client.connect();
   return (await client.query(sql).finally(() => client.end())).rows;

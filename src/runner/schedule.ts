@@ -27,7 +27,11 @@ export function schedule({ graph, jobs, signal, clash, turn }: Scheduling): Prom
   const dependants = dependantsIn(graph);
   const unmet = new Map(order.map((task) => [task, graph.get(task)?.filter((name) => graph.has(name)).length ?? 0]));
   const ready = order.filter((task) => unmet.get(task) === 0);
-  const [retrying, held]: [string[], string[]] = [[], []];
+  const retrying: string[] = [];
+  /** Each with the count of endings when it was last tried. */
+  const held = new Map<string, number>();
+  /** How many endings a held task waits for. It doubles, or many held tasks would each be tried at every ending. */
+  const patience = new Map<string, number>();
   /** From its first turn until it is done or left, a task keeps its scope. */
   const underWay = new Set<string>();
   let [slots, turns, endings] = [jobs, 0, 0];
@@ -43,17 +47,18 @@ export function schedule({ graph, jobs, signal, clash, turn }: Scheduling): Prom
   const settle = (task: string, end: TurnEnd, endingsBefore: number): void => {
     if (end === "again") return void retrying.push(task);
     underWay.delete(task);
-    // What held it may have ended while it was finding that out.
-    if (end === "held") (endings === endingsBefore ? held : ready).push(task);
-    else {
-      endings++;
-      ready.push(...held.splice(0));
-    }
+    if (end === "held") {
+      held.set(task, endingsBefore);
+      patience.set(task, 2 * (patience.get(task) ?? 0.5));
+    } else endings++;
     for (const dependant of end === "done" ? (dependants.get(task) ?? []) : []) {
       const left = (unmet.get(dependant) ?? 0) - 1;
       unmet.set(dependant, left);
       if (left === 0) ready.push(dependant);
     }
+    const isIdle = turns + ready.length + retrying.length === 0;
+    for (const [waiter, since] of held)
+      if (endings - since >= (isIdle ? 1 : (patience.get(waiter) ?? 1)) && held.delete(waiter)) ready.push(waiter);
     ready.sort((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0));
   };
 

@@ -61,6 +61,25 @@ test("the longest chain starts first, a freed slot is refilled at once, and a he
   expect([started.slice(0, 3), started.at(-1)]).toEqual([["long", "held", "short"], "held"]);
 });
 
+test("tasks that stay held are not tried again at every ending, and are tried after the last", async () => {
+  const chain = Array.from({ length: 200 }, (_, place) => [`${place}`, place > 0 ? [`${place - 1}`] : []]);
+  const started = [];
+  const turn = async (task) => {
+    started.push(task);
+    if (task === "held") return "held";
+    await new Promise(setImmediate);
+    return "done";
+  };
+  await schedule({
+    graph: new Map([...chain, ["held", []]]),
+    jobs: 2,
+    signal: new AbortController().signal,
+    clash: () => false,
+    turn,
+  });
+  expect([started.length - chain.length, started.at(-1)]).toEqual([9, "held"]);
+});
+
 test("workers are never granted more than is left, and an unknown cost counts in full", () => {
   const budget = openBudget(9);
   const grants = [1, 2, 3].map(() => budget.grant(3));

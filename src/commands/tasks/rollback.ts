@@ -1,8 +1,8 @@
 import { showTaskAction } from "../../claims/fence.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { done } from "../../contract/view.ts";
+import { rollBack } from "../../tasks/rollback.ts";
 import { siteOf } from "../../tasks/site.ts";
-import { rollBack } from "../../tasks/stop.ts";
 import { Standing, standingOf } from "../../tasks/transition.ts";
 import { commandRefusal } from "../../workspace/user-command.ts";
 import { asCoordinator, COORDINATOR_CODES, task } from "./shared.ts";

@@ -1449,6 +1449,7 @@ export type TaskShowResult = Success & {
   worktree: string | null;
   evidence: string | null;
   retries_used: number;
+  waiting_for: string[];
   plan: {
     task: string;
     title: string;

@@ -12,8 +12,13 @@ export const FENCE_CODES = ["STALE_EPOCH", "OUT_OF_SCOPE"] as const;
 /** A write to the store for each edit would slow the hook, so a lease is renewed once this much of it is used. */
 const RENEW_AFTER = 0.1;
 
+/** A task's name on a command line, where it must not read as an option. */
+export function taskWord(task: string): string {
+  return task.startsWith("-") ? `./${task}` : task;
+}
+
 export function showTaskAction(task: string, why = "See where the task stands"): NextAction {
-  return { id: "show-task", why, argv: ["task", "show", task] };
+  return { id: "show-task", why, argv: ["task", "show", taskWord(task)] };
 }
 
 export function withinBounds({ scope, exclude }: Bounds, folding: Folding): (path: string) => boolean {

@@ -2,13 +2,14 @@ import { commitChanges } from "../changes/commit.ts";
 import { acquirePaths } from "../claims/authorize.ts";
 import { asClaimant } from "../claims/claimant.ts";
 import { withinBounds } from "../claims/fence.ts";
-import { leaseOf, putLease } from "../claims/lease-table.ts";
+import { type Lease, leaseOf, putLease } from "../claims/lease-table.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import { shortLine } from "../contract/wording.ts";
 import { locate } from "../git/locate.ts";
 import { clearAbandoned, worktreeLockFiles } from "../git/lock-files.ts";
 import { markedOperation } from "../git/operation.ts";
 import { HEADS } from "../git/refs.ts";
+import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
 import { identify } from "../host/identity.ts";
 import { resumeIfInterrupted } from "../ownership/locks.ts";
@@ -18,6 +19,8 @@ import { reloadSession } from "../ownership/select.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { listIntents } from "../store/intents.ts";
 import type { Attempt } from "../tasks/attempt.ts";
+import { restorePaths } from "../tasks/restore-paths.ts";
+import { byAuthor } from "../tasks/setup-output.ts";
 import { taskRecord } from "../tasks/task-table.ts";
 import { observeWork } from "../tasks/work.ts";
 import type { Run } from "./run-state.ts";
@@ -33,30 +36,42 @@ export async function settleWorktree(repo: Repo, session: Session): Promise<void
 }
 
 /** Commits what an ended worker left in scope. Returns why it could not, for the audit to pass on. */
-export function commitLeftovers(run: Run, attempt: Attempt, session: Session): Promise<string | null> {
-  return commitInScope(run, attempt, session).then(
-    () => null,
-    (error) => {
-      run.repo.signal.throwIfAborted();
-      const { message, details } = asRefusal(error);
-      return [message, details.output].filter(Boolean).join("\n");
-    },
-  );
+export async function commitLeftovers(run: Run, attempt: Attempt, session: Session): Promise<string | null> {
+  try {
+    const lease = await leaseOf(run.repo.store, session.session_id);
+    if (!lease) return null;
+    await commitInScope(run, attempt, session, lease);
+    if (await uncommitStrays(run.repo, attempt, lease)) await commitInScope(run, attempt, session, lease);
+    return null;
+  } catch (error) {
+    run.repo.signal.throwIfAborted();
+    const { message, details } = asRefusal(error);
+    return [message, details.output].filter(Boolean).join("\n");
+  }
 }
 
-async function commitInScope({ repo, config }: Run, attempt: Attempt, session: Session): Promise<void> {
+/**
+ * Undoes the commits of a retry whose history holds a stray, and leaves every file as it is. A commit that put the
+ * stray back would need the path's claim, and so would the landing, and a neighbour may hold that.
+ */
+async function uncommitStrays(repo: Repo, attempt: Attempt, { bounds, strays }: Lease): Promise<boolean> {
+  if (strays.length === 0) return false;
+  const { session, branch, operation, forkPoint, touched, committed } = await observeWork(repo, attempt);
+  const isWithin = withinBounds(bounds, session.folding);
+  if (operation || branch !== attempt.branch || touched.every(isWithin)) return false;
   const scope = enterWorktree(repo, session);
-  const [{ changes }, here, lease] = await Promise.all([
-    readStatus(scope, { committable: true }),
-    locate(scope),
-    leaseOf(repo.store, session.session_id),
-  ]);
-  if (!lease) return;
+  await git(scope, ["reset", "--quiet", "--soft", forkPoint], { userCode: true });
+  const staged = committed.filter((path) => !isWithin(path));
+  if (staged.length > 0) await restorePaths(scope, staged, ["--staged"]);
+  return true;
+}
+
+async function commitInScope({ repo, config }: Run, attempt: Attempt, session: Session, lease: Lease): Promise<void> {
+  const scope = enterWorktree(repo, session);
+  const [{ changes }, here] = await Promise.all([readStatus(scope, { committable: true }), locate(scope)]);
   const isWithin = withinBounds(lease.bounds, session.folding);
-  // A stray that an earlier attempt committed is put back by another commit.
-  const committed = new Set(lease.strays.length > 0 ? (await observeWork(repo, attempt)).committed : []);
-  const resources = changes
-    .filter(({ path, conflicted }) => isWithin(path) || committed.has(path) || conflicted)
+  const resources = (await byAuthor(repo, attempt.task, session, changes)).worker
+    .filter(({ path, conflicted }) => isWithin(path) || conflicted)
     .map(({ path }) => path);
   if (resources.length === 0 && markedOperation(here.gitDir) !== "merge") return;
 

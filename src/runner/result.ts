@@ -51,12 +51,12 @@ export function describeTasks(specs: readonly TaskSpec[], { rows, done, entries,
     const refusal = entries.get(task)?.refusal;
     if (refusal) return { code: refusal.code, reason: refusal.message, next_action: refusal.next[0] ?? runAgain };
     const waits = after.filter((name) => entries.has(name) && !done.has(name));
-    return waits[0] === undefined
+    return waits.length === 0
       ? { code: "CANCELLED", reason: "The run was interrupted", next_action: runAgain }
       : {
           code: "TASK_NOT_READY",
           reason: `It waits for ${some(waits)}`,
-          next_action: showTaskAction(waits[0], `See what ${task} waits for`),
+          next_action: showTaskAction(task, `See what ${task} waits for`),
         };
   };
   return specs.map((spec) => {

@@ -1,8 +1,11 @@
+import path from "node:path";
 import { Refusal } from "../contract/refusal.ts";
+import { clearAbandoned } from "../git/lock-files.ts";
 import { HEADS, isAncestor, resolveCommit, updateRefs } from "../git/refs.ts";
 import type { QueueEntry } from "../landing/queue-table.ts";
 import { submit } from "../landing/submit.ts";
 import { markConfined } from "../ownership/confinement.ts";
+import type { Layout } from "../ownership/layout.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { openSessionBy } from "../ownership/session-table.ts";
@@ -11,6 +14,7 @@ import { createSession } from "../sessions/create.ts";
 import { planCreate } from "../sessions/create-plan.ts";
 import { discardSession } from "../sessions/discard.ts";
 import { proveIntegration } from "../sessions/proof.ts";
+import { defaultTarget } from "../sessions/starting-point.ts";
 import { REVIEW_BRANCH } from "../tasks/base.ts";
 
 /** Carries one branch into the other, so that the merge queue does the work and a conflict has a worktree to be resolved in. */
@@ -22,23 +26,47 @@ interface Delivery extends Pick<QueueEntry, "target" | "method" | "message"> {
   confinement?: "inherited" | "none";
 }
 
+/** An owner who checks the review branch out to read it has not made it the target. */
+export async function realTarget(repo: Repo, layout: Layout): Promise<string> {
+  const { target } = await defaultTarget(repo, layout);
+  if (target !== REVIEW_BRANCH) return target;
+  throw new Refusal(
+    "INVALID_BASE_REF",
+    `${REVIEW_BRANCH} cannot be its own target. Switch the main checkout back to your branch, or set "target" in hedgerow.json`,
+  );
+}
+
 /** Makes the review branch hold `base`, the real target's tip. */
 export async function takeInTarget(repo: Repo, target: string, base: string): Promise<void> {
   const scope = inRepository(repo);
   const review = await resolveCommit(scope, HEADS + REVIEW_BRANCH);
-  if (!review) await updateRefs(scope, "hedgerow: run", [{ name: HEADS + REVIEW_BRANCH, from: null, to: base }]);
-  else if (!(await isAncestor(scope, base, review)))
-    await carry(
-      repo,
-      {
-        commit: base,
-        target: REVIEW_BRANCH,
-        method: "take-in",
-        message: `Merge branch '${target}' into ${REVIEW_BRANCH}`,
-      },
-      `${REVIEW_BRANCH} cannot take in ${target}`,
-    );
+  if (!review) await openReview(repo, base);
+  else if (!(await isAncestor(scope, base, review))) {
+    // A squash leaves no ancestry. Taken in by itself it changes nothing, and later edits no longer conflict with it.
+    const proof = await proveIntegration(scope, target, review);
+    const isSquashed = proof.by === "empty-merge" && (await isAncestor(scope, proof.commit, base));
+    const message = `Merge branch '${target}' into ${REVIEW_BRANCH}`;
+    for (const commit of new Set([isSquashed ? proof.commit : base, base]))
+      await carry(
+        repo,
+        { commit, target: REVIEW_BRANCH, method: "take-in", message },
+        `${REVIEW_BRANCH} cannot take in ${target}`,
+      );
+  }
   await dismissCourier(repo);
+}
+
+async function openReview(repo: Repo, base: string): Promise<void> {
+  const [scope, folder] = [inRepository(repo), path.posix.dirname(REVIEW_BRANCH)];
+  if (await resolveCommit(scope, HEADS + folder))
+    throw new Refusal(
+      "BRANCH_ALREADY_EXISTS",
+      `Git cannot make ${REVIEW_BRANCH} beside a branch named ${folder}. Rename that with \`git branch -m ${folder} <name>\``,
+    );
+  // No intent covers this one step, so a lock that a killed run left is cleared here.
+  const { commonDir } = repo.here;
+  await clearAbandoned([`${commonDir}/${HEADS}${REVIEW_BRANCH}.lock`], [commonDir]);
+  await updateRefs(scope, "hedgerow: run", [{ name: HEADS + REVIEW_BRANCH, from: null, to: base }]);
 }
 
 /** The review branch's tip, unless the target already holds its work. */

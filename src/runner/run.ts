@@ -7,25 +7,24 @@ import { lockHolder } from "../host/processes.ts";
 import { namedLock } from "../ownership/locks.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { anyFolding } from "../ownership/session-table.ts";
-import { defaultTarget } from "../sessions/starting-point.ts";
 import { ifLockFree } from "../store/lock.ts";
-import { baseOf, fetchUpstream, REVIEW_BRANCH } from "../tasks/base.ts";
+import { baseOf, fetchUpstream, REVIEW_BRANCH, type Start } from "../tasks/base.ts";
 import { LIST_TASKS, type Plan } from "../tasks/plan/plan.ts";
 import type { TaskSpec } from "../tasks/plan/spec.ts";
 import { absentFrom } from "../tasks/presence.ts";
 import { siteOf } from "../tasks/site.ts";
-import { activeSessionOf } from "../tasks/task-session.ts";
 import { attemptOf, type TaskRow, taskRows } from "../tasks/task-table.ts";
 import { type Agent, workerEnvironment } from "./agent.ts";
 import { openBudget } from "./budget.ts";
 import { clashTest } from "./clash.ts";
+import { tidy } from "./deliver.ts";
 import { describeTasks, type RunResult, requireFinished } from "./result.ts";
-import { landReview, takeInTarget, unlandedReview } from "./review-branch.ts";
+import { landReview, realTarget, takeInTarget, unlandedReview } from "./review-branch.ts";
 import type { Run } from "./run-state.ts";
 import { schedule } from "./schedule.ts";
 import { passedOver } from "./selection.ts";
 import { openTally } from "./tally.ts";
-import { takeTurn, tidy } from "./turn.ts";
+import { takeTurn } from "./turn.ts";
 import { UNSEEN_EXIT, windUp } from "./wind-up.ts";
 
 export interface RunRequest {
@@ -46,25 +45,25 @@ export interface RunRequest {
 
 const TICK_MS = 1000;
 
-/** The tasks that are accepted and that `tip` holds. */
+/** The tasks that are accepted and that the base holds. */
 async function doneOn(
   repo: Repo,
   rows: ReadonlyMap<string, TaskRow>,
   specs: readonly TaskSpec[],
-  branch: string,
-  tip: string,
+  start: Start,
 ): Promise<Set<string>> {
   const accepted = specs.flatMap(({ task }) => rows.get(task) ?? []).filter(({ state }) => state === "accepted");
-  const absent = await absentFrom(repo, accepted, branch, tip);
+  const absent = await absentFrom(repo, accepted, start);
   return new Set(accepted.map(({ task }) => task).filter((task) => !absent.has(task)));
 }
 
 export async function previewRun(repo: Repo, { plan, specs, named, land, warnings }: RunRequest): Promise<RunResult> {
-  const { target, tip } = await defaultTarget(repo, plan.layout);
+  const target = await realTarget(repo, plan.layout);
   const review = await resolveCommit(inRepository(repo), HEADS + REVIEW_BRANCH);
   const rows = await taskRows(repo.store);
-  const done = await doneOn(repo, rows, specs, target, tip);
-  if (review) for (const task of await doneOn(repo, rows, specs, REVIEW_BRANCH, review)) done.add(task);
+  const done = await doneOn(repo, rows, specs, { target, upstream: null });
+  if (review)
+    for (const task of await doneOn(repo, rows, specs, { target: REVIEW_BRANCH, upstream: null })) done.add(task);
   return {
     branch: land ? target : REVIEW_BRANCH,
     target,
@@ -90,15 +89,15 @@ export async function runPlan(caller: Repo, request: RunRequest): Promise<RunRes
 async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult> {
   const { plan, specs, land = false, sandbox = false, jobs = LIMITS.default_jobs, argv } = request;
   const { layout } = plan;
-  const { target } = await defaultTarget(caller, layout);
+  const target = await realTarget(caller, layout);
   const branch = land ? target : REVIEW_BRANCH;
   const upstream = request.offline ? null : await fetchUpstream(caller, layout, target, [...argv, "--offline"]);
   const landedReview =
     land && (await landReview(caller, target, sandbox ? (layout.config.sandbox?.network ?? "inherited") : undefined));
-  if (!land) await takeInTarget(caller, target, await baseOf(caller, target, upstream));
+  if (!land) await takeInTarget(caller, target, await baseOf(caller, { target, upstream }));
 
   const before = await taskRows(caller.store);
-  const done = await doneOn(caller, before, specs, branch, await baseOf(caller, branch, upstream));
+  const done = await doneOn(caller, before, specs, { target: branch, upstream });
   const open = specs.filter(({ task }) => !done.has(task));
   caller.endProgress?.();
   const tally = openTally(
@@ -154,8 +153,7 @@ async function resumeAfterDeadRunner(
   done: ReadonlySet<string>,
 ): Promise<void> {
   for (const row of rows.values()) {
-    const session = done.has(row.task) && (await activeSessionOf(run.repo, row));
-    if (session) await tidy(run, session);
+    if (done.has(row.task)) await tidy(run, row);
     const attempt = row.state === "accepted" ? undefined : await attemptOf(run.repo.store, row);
     if (attempt?.launch && !attempt.launch.ending) await windUp(run, attempt, UNSEEN_EXIT);
   }

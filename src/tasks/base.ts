@@ -33,8 +33,15 @@ export async function fetchUpstream(
   });
 }
 
+/** What work builds on. */
+export interface Start {
+  target: string;
+  /** The tip of the real target's upstream, if it was fetched. */
+  upstream: string | null;
+}
+
 /** Where new work starts: the target's tip, or its upstream's where that is ahead. */
-export async function baseOf(repo: Repo, target: string, upstream: string | null): Promise<string> {
+export async function baseOf(repo: Repo, { target, upstream }: Start): Promise<string> {
   const { sha: tip } = await readTarget(repo, target);
   return upstream && upstream !== tip && (await isAncestor(inRepository(repo), tip, upstream)) ? upstream : tip;
 }

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { showTaskAction, withinBounds } from "../claims/fence.ts";
+import type { Lease } from "../claims/lease-table.ts";
 import { expiryFrom, putLease } from "../claims/lease-table.ts";
 import { covers } from "../claims/pattern.ts";
 import { warnings } from "../contract/fields.ts";
-import { newId } from "../contract/ids.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
@@ -13,24 +13,20 @@ import { readMarkdown } from "../markdown/document.ts";
 import { namedLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { namedSession } from "../ownership/select.ts";
-import type { Folding } from "../ownership/session.ts";
 import { withLock } from "../store/lock.ts";
 import { Attempt } from "./attempt.ts";
-import { readMainChanges } from "./audit/main-checkout.ts";
-import { baseOf } from "./base.ts";
-import { freezeModel, hashContext } from "./context.ts";
+import { readMainBaseline } from "./audit/main-checkout.ts";
+import { freezeModel } from "./context.ts";
 import { keepEvidence, PACKET_FILE, readEvidence } from "./evidence.ts";
-import { readHandoff } from "./health/rotation.ts";
-import { hashInputs, inputsAmong } from "./inputs.ts";
-import { writePacket } from "./packet.ts";
-import { checksOf, type Plan } from "./plan/plan.ts";
+import { freezeAttempt, type Terms } from "./freeze.ts";
+import type { Plan } from "./plan/plan.ts";
 import { boundsOf, type PlannedTask, resourcesOf } from "./plan/spec.ts";
 import { readTask } from "./plan/task-file.ts";
 import { findHolds } from "./readiness.ts";
+import type { OpenedSession } from "./task-session.ts";
 import { claimScope, openTaskSession } from "./task-session.ts";
 import { attemptOf, putAttempt, type TaskRecord, taskRecord } from "./task-table.ts";
 import { moveTask, requireState, Standing, standingOf } from "./transition.ts";
-import { changedPaths, observeWork } from "./work.ts";
 
 export const Dispatched = v.object({
   ...Standing.entries,
@@ -41,17 +37,6 @@ export const Dispatched = v.object({
   warnings,
 });
 export type Dispatched = v.InferOutput<typeof Dispatched>;
-
-export interface Terms {
-  target: string;
-  /** The tip of the real target's upstream, if it was fetched. */
-  upstream: string | null;
-  model?: string;
-  policy?: Attempt["model"]["policy"];
-  idempotencyKey?: string;
-  /** Set when this process launches the worker. */
-  launch?: { agent: string; client: string | null; version: string; sandboxed: boolean };
-}
 
 /** Hands a queued task to a worker. `plan` must be sound. */
 export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms: Terms): Promise<Dispatched> {
@@ -64,104 +49,59 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
     requireState(record, "dispatch");
     const brief = briefOf(task);
     const model = freezeModel(terms.model ?? spec.model, terms.launch?.agent ?? spec.agent, terms.policy);
-    const start = { target: terms.target, base: await baseOf(repo, terms.target, terms.upstream) };
     const rows = await Promise.all([spec.task, ...spec.after].map((name) => taskRecord(repo.store, name)));
-    const holds = await findHolds(repo, plan, new Map(rows.map((row) => [row.task, row])), [spec], start);
+    const holds = await findHolds(repo, plan, new Map(rows.map((row) => [row.task, row])), [spec], terms);
     const hold = holds.get(spec.task);
     if (hold) throw await hold.refusal();
 
     const { config } = plan.layout;
     const sandboxed = terms.launch?.sandboxed ?? spec.sandbox;
-    const { session, conflicts, ...opened } = await openTaskSession(repo, config, record, spec, {
-      ...start,
-      sandboxed,
-    });
-    const { session_id, branch, worktree, folding } = session;
-    const base = opened.base ?? (last?.session_id === session_id ? last.base : session.base_revision);
-    const [work, inputs, baseline] = await Promise.all([
-      opened.isUntouched ? { head: base, committed: [], uncommitted: [] } : observeWork(repo, { session_id, base }),
-      hashInputs(repo, session, spec, base),
-      record.memory.main_baseline ?? readMainChanges(repo, plan.records).then((changes) => [...changes]),
+    const opened = await openTaskSession(repo, config, record, spec, { ...terms, sandboxed });
+    const { session } = opened;
+    const [{ attempt, packet, changed }, main_baseline] = await Promise.all([
+      freezeAttempt(repo, { plan, task, record, last, terms, brief, model }, opened),
+      record.memory.main_baseline ?? readMainBaseline(repo, plan.records),
     ]);
-    const context = {
-      task: spec.task,
-      attempt: record.attempt + 1,
-      plan: { ...spec, verify: checksOf(plan, spec) },
-      session_id,
-      base,
-      head: work.head,
-      inputs,
-      model,
-    };
-    const undelivered = {
-      ...context,
-      dispatched_at: repo.now().toISOString(),
-      plan_sha256: task.sha256,
-      branch,
-      target: terms.target,
-      upstream: terms.upstream,
-      inputs_left_changed: inputsAmong(spec, folding, changedPaths(work)),
-      client: terms.launch?.client ?? null,
-      client_version: terms.launch?.version ?? "unknown",
-      context_sha256: hashContext(context),
-      launch: terms.launch ? { sandboxed, ending: null } : null,
-      ...NOT_YET,
-    };
-    const packet = writePacket({
-      attempt: undelivered,
-      worktree,
-      brief,
-      findings: await findingsFor(repo, record),
-      conflicts,
-      handoff: last && (await readHandoff(repo, plan.records, last)),
-    });
-    const message_id = newId(repo);
-    const delivery = {
-      message_id,
-      payload_sha256: sha256Of(packet),
-      idempotency_key: terms.idempotencyKey ?? message_id,
-    };
-    const attempt: Attempt = { ...undelivered, delivery };
     keepEvidence(plan.records, attempt, PACKET_FILE, packet);
-
-    const bounds = boundsOf(spec);
-    const seconds = config.lease ?? LIMITS.default_lease_seconds;
-    const isWithin = withinBounds(bounds, folding);
-    const strays = [...new Set([...changedPaths(work), ...conflicts])].filter((path) => !isWithin(path));
     const assigned = await repo.store.write(async (tx) => {
       const moved = await moveTask(tx, record, "dispatch", ({ memory }) => ({
         attempt: attempt.attempt,
-        session_id,
-        memory: { ...memory, main_baseline: baseline },
+        session_id: session.session_id,
+        memory: { ...memory, main_baseline },
       }));
       await claimScope(repo, tx, session, spec, config);
       await putAttempt(tx, attempt);
-      await putLease(tx, {
-        session_id,
-        task: spec.task,
-        epoch: attempt.attempt,
-        state: "offered",
-        bounds,
-        strays,
-        seconds,
-        expires_at: expiryFrom(tx.now, seconds),
-        runner: terms.launch ? identify(process.pid) : null,
-      });
+      await putLease(tx, leaseFor(attempt, opened, changed, config.lease ?? LIMITS.default_lease_seconds, tx.now));
       return moved;
     });
     return {
-      ...describe(assigned, attempt, worktree, packet),
+      ...describe(assigned, attempt, session.worktree, packet),
       idempotent: false,
-      warnings: [
-        ...unmatchedFrozen(attempt, folding),
-        ...(last || strays.length === 0
-          ? []
-          : [
-              `Setup changed ${some(strays)}, which is outside the scope of ${spec.task} and will fail its audit. Commit or ignore it`,
-            ]),
-      ],
+      warnings: warningsOf(attempt, opened),
     };
   });
+}
+
+function leaseFor(
+  { task, attempt, plan, launch }: Attempt,
+  { session, conflicts }: OpenedSession,
+  changed: string[],
+  seconds: number,
+  now: string,
+): Lease {
+  const bounds = boundsOf(plan);
+  const isWithin = withinBounds(bounds, session.folding);
+  return {
+    session_id: session.session_id,
+    task,
+    epoch: attempt,
+    state: "offered",
+    bounds,
+    strays: [...new Set([...changed, ...conflicts])].filter((path) => !isWithin(path)),
+    seconds,
+    expires_at: expiryFrom(now, seconds),
+    runner: launch && identify(process.pid),
+  };
 }
 
 /** A run reads its plan once, and works no task whose file has changed since. */
@@ -177,23 +117,16 @@ function briefOf({ file, spec: { task }, sha256 }: PlannedTask): string {
   );
 }
 
-const NOT_YET = { start: null, conversation: null, health: [], report: null, audit: null, failure: null };
-
-/** An interruption says nothing about the work, so the findings are those of the attempt before it. */
-async function findingsFor(repo: Repo, { task, attempt, memory }: TaskRecord): Promise<string[]> {
-  for (let number = attempt; number > (memory.reopened_at ?? 0); number--) {
-    const { failure } = (await attemptOf(repo.store, { task, attempt: number })) ?? {};
-    if (!failure || failure.cause === "interrupted") continue;
-    const told = (memory.evidence ?? []).filter((evidence) => evidence.attempt >= number);
-    return [...failure.findings, ...told.map(({ text }) => `The coordinator adds: ${text}`)];
-  }
-  return [];
-}
-
-function unmatchedFrozen({ plan, inputs }: Attempt, folding: Folding): string[] {
-  return resourcesOf(plan.frozen)
-    .filter((frozen) => !inputs.some(({ path }) => covers(frozen, path, folding)))
+function warningsOf({ plan, inputs }: Attempt, { session, setupOutput }: OpenedSession): string[] {
+  const unmatched = resourcesOf(plan.frozen)
+    .filter((frozen) => !inputs.some(({ path }) => covers(frozen, path, session.folding)))
     .map(({ resource }) => `The frozen input ${resource} of ${plan.task} matches no file`);
+  return setupOutput?.length
+    ? [
+        ...unmatched,
+        `Setup changes ${some(setupOutput)}, which Git does not ignore. That is left out of each task's work`,
+      ]
+    : unmatched;
 }
 
 function describe(

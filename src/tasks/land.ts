@@ -5,6 +5,7 @@ import type { Session } from "../ownership/session.ts";
 import { recordsIn } from "../records/folder.ts";
 import { withOutput } from "./audit/findings.ts";
 import { describeFailure, failAttempt } from "./failure.ts";
+import { clearSetupOutput } from "./setup-output.ts";
 import { knownAttempt, taskRecord } from "./task-table.ts";
 import { standingOf, taskAction, wayOn } from "./transition.ts";
 import { observeWorkIfAble } from "./work.ts";
@@ -22,6 +23,7 @@ export async function landTask(repo: Repo, task: string, session: Session, input
       },
     );
   const attempt = await knownAttempt(repo.store, record);
+  await clearSetupOutput(repo, task, session);
   return landSession(repo, session, { ...input, commit: attempt.audit?.commit ?? undefined }).catch(async (error) => {
     if (error instanceof Refusal && error.details.expected_commit)
       throw new Refusal(error.code, error.message, {

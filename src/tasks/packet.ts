@@ -1,13 +1,18 @@
+import { taskWord } from "../claims/fence.ts";
 import { quoteWord } from "../contract/quoting.ts";
+import { type GitOperation, howToEnd } from "../git/operation.ts";
 import type { Attempt } from "./attempt.ts";
 
 export interface PacketFacts {
   attempt: Omit<Attempt, "delivery">;
   worktree: string;
+  /** The worktree is the one that the last attempt had. */
+  resumes: boolean;
   brief: string;
   /** What went wrong last time, and what the coordinator has added since. */
   findings: string[];
   conflicts: string[];
+  operation: GitOperation | undefined;
   handoff: string | undefined;
 }
 
@@ -27,11 +32,12 @@ function section(heading: string, ...parts: (string | false | null | undefined |
 }
 
 /** All that a worker is told. The fixed text is the protocol; the rest comes from the frozen plan. */
-export function writePacket({ attempt, worktree, brief, findings, conflicts, handoff }: PacketFacts): string {
+export function writePacket(facts: PacketFacts): string {
+  const { attempt, worktree, resumes, brief, findings, conflicts, operation, handoff } = facts;
   const { task, plan, launch, branch, target, base, inputs } = attempt;
   const scope = plan.scope ?? [];
   const command = (verb: string, ...args: string[]): string =>
-    code(["hedgerow", "task", verb, task, ...args].map(quoteWord).join(" "));
+    code(["hedgerow", "task", verb, taskWord(task), ...args].map(quoteWord).join(" "));
   const report = (result: string): string =>
     command("report", "--epoch", String(attempt.attempt), "--result", result, "--summary");
   const forbidden = [...plan.exclude, ...plan.frozen];
@@ -49,8 +55,9 @@ export function writePacket({ attempt, worktree, brief, findings, conflicts, han
     ...section("What went wrong last time", bullets(findings)),
     ...section(
       "Conflicts",
-      conflicts.length > 0 && `Merging ${code(target)} left conflicts in these files. Resolve them first.`,
+      conflicts.length > 0 && "These files hold conflicts. Resolve them first.",
       bullets(conflicts.map(code)),
+      operation && operation !== "merge" && `Git has stopped halfway. End that with ${howToEnd(operation)}.`,
     ),
     ...section("Handoff from the last worker", handoff?.trim()),
     ...section(
@@ -63,7 +70,7 @@ export function writePacket({ attempt, worktree, brief, findings, conflicts, han
     ...section(
       "Identity",
       bullets([
-        `Attempt ${attempt.attempt}${attempt.attempt > 1 ? ". The earlier attempts' work is still in the worktree" : ""}`,
+        `Attempt ${attempt.attempt}${resumes ? ". The earlier attempts' work is still in the worktree" : ""}`,
         `Worktree ${code(worktree)}. Write nowhere else, and above all not in the main checkout`,
         `Branch ${code(branch)}, from ${code(base)} of ${code(target)}. Stay on it`,
       ]),

@@ -4,7 +4,7 @@ import { gitLines } from "../git/run.ts";
 import { parallelism } from "../host/processes.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { proveIntegration } from "../sessions/proof.ts";
-import { REVIEW_BRANCH } from "./base.ts";
+import { baseOf, REVIEW_BRANCH, type Start } from "./base.ts";
 import { setProofCommit, type TaskRow } from "./task-table.ts";
 
 /** The commits that `tip` lacks, and of those the ones that no longer exist at all. */
@@ -29,18 +29,14 @@ async function squashOf(repo: Repo, target: string, commit: string): Promise<str
 }
 
 /**
- * The accepted tasks whose work `base` does not hold. Work that reached the target as a squash is proven once,
+ * The accepted tasks whose work the base does not hold. Work that reached the target as a squash is proven once,
  * and the squash stands for it from then on.
  */
-export async function absentFrom(
-  repo: Repo,
-  accepted: readonly TaskRow[],
-  target: string,
-  base: string,
-): Promise<Set<string>> {
+export async function absentFrom(repo: Repo, accepted: readonly TaskRow[], start: Start): Promise<Set<string>> {
   const commitOf = ({ proof_commit }: TaskRow): string => proof_commit ?? "";
   const writing = accepted.filter(commitOf);
   if (writing.length === 0) return new Set();
+  const base = await baseOf(repo, start);
   const { lacked, gone } = await lacking(repo, writing.map(commitOf), base);
   const absent = writing.filter((row) => lacked.has(commitOf(row)));
   if (absent.length === 0) return new Set();
@@ -52,7 +48,7 @@ export async function absentFrom(
     review && notInReview && !notInReview.has(commitOf(row)) ? review : commitOf(row);
   const witnesses = [...new Set(absent.map(witnessOf))].filter((commit) => !gone.has(commit));
   const squashes = new Map(
-    await pMap(witnesses, async (commit) => [commit, await squashOf(repo, target, commit)] as const, {
+    await pMap(witnesses, async (commit) => [commit, await squashOf(repo, start.target, commit)] as const, {
       concurrency: parallelism(),
     }),
   );

@@ -6,6 +6,7 @@ import { Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { anyFolding } from "../ownership/session-table.ts";
+import type { Start } from "./base.ts";
 import type { Plan } from "./plan/plan.ts";
 import { resourcesOf, type TaskSpec } from "./plan/spec.ts";
 import { absentFrom } from "./presence.ts";
@@ -16,11 +17,6 @@ export interface Hold {
   reason: "draft" | "dependencies" | "unlanded" | "claims";
   waiting_for: string[];
   refusal(): Promise<Refusal> | Refusal;
-}
-
-export interface Start {
-  target: string;
-  base: string;
 }
 
 export function scopeClaims({ scope }: TaskSpec): WantedClaim[] {
@@ -49,14 +45,14 @@ export async function findHolds(
   { tasks, layout }: Plan,
   rows: ReadonlyMap<string, TaskRow>,
   specs: readonly TaskSpec[],
-  { target, base }: Start,
+  start: Start,
 ): Promise<Map<string, Hold>> {
   const dependenciesOf = ({ after }: TaskSpec): string[] => after.filter((name) => tasks.has(name));
   const accepted = [...new Set(specs.flatMap(dependenciesOf))].flatMap((name) => {
     const row = rows.get(name);
     return row?.state === "accepted" ? row : [];
   });
-  const absent = await absentFrom(repo, accepted, target, base);
+  const absent = await absentFrom(repo, accepted, start);
 
   return repo.store.read(async (reader) => {
     const [nearby, folding] = [nearbyClaims(reader), await anyFolding(reader)];
@@ -66,7 +62,7 @@ export async function findHolds(
       if (open.length > 0) return hold(spec, "dependencies", open, `waits for ${some(open)} to be accepted`);
       const unlanded = dependenciesOf(spec).filter((name) => absent.has(name));
       if (unlanded.length > 0)
-        return hold(spec, "unlanded", unlanded, `waits for ${some(unlanded)} to land on ${target}`);
+        return hold(spec, "unlanded", unlanded, `waits for ${some(unlanded)} to land on ${start.target}`);
 
       const asker = { session_id: rows.get(spec.task)?.session_id ?? "", folding, shared: layout.config.shared ?? {} };
       const conflict = await findConflict(nearby, asker, scopeClaims(spec));

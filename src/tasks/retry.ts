@@ -89,11 +89,11 @@ function requireNews(
 /** Starts a stopped or accepted task afresh, with a full budget. It goes on in its session, if that is still open. */
 export function reopenTask(repo: Repo, record: TaskRecord): Promise<TaskRecord> {
   return repo.store.write(async (tx) => {
-    const reopened = await moveTask(tx, record, "reopen", ({ attempt }) => ({
+    const reopened = await moveTask(tx, record, "reopen", ({ attempt, memory }) => ({
       retries_used: 0,
       proof_commit: null,
       plan_sha256: null,
-      memory: { reopened_at: attempt },
+      memory: { reopened_at: attempt, setup_output: memory.setup_output },
     }));
     if (record.session_id !== null) await setLeaseState(tx, record.session_id, "ended");
     return reopened;

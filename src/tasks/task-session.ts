@@ -1,6 +1,7 @@
 import { claimsOf } from "../claims/claim-table.ts";
 import { asClaimant } from "../claims/claimant.ts";
 import { applyPlan, decideEdit } from "../claims/edit.ts";
+import { deleteLease } from "../claims/lease-table.ts";
 import { serveWaiters } from "../claims/wait-queue.ts";
 import { addCodexFolder } from "../clients/codex-folder.ts";
 import type { Config } from "../contract/config.ts";
@@ -8,6 +9,7 @@ import { Refusal } from "../contract/refusal.ts";
 import { shortLine } from "../contract/wording.ts";
 import { entryAt } from "../host/files.ts";
 import { syncSession } from "../landing/sync.ts";
+import { readTarget } from "../landing/target.ts";
 import { markConfined } from "../ownership/confinement.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { reloadSession, requireActive } from "../ownership/select.ts";
@@ -17,19 +19,21 @@ import { createSession } from "../sessions/create.ts";
 import { planCreate } from "../sessions/create-plan.ts";
 import { slugOf } from "../sessions/placement.ts";
 import type { Transaction } from "../store/store.ts";
-import { setUp } from "../workspace/setup.ts";
+import { baseOf, type Start } from "./base.ts";
 import type { TaskSpec } from "./plan/spec.ts";
-import { type Start, scopeClaims } from "./readiness.ts";
+import { scopeClaims } from "./readiness.ts";
+import { setUpTask } from "./setup-output.ts";
 import { putTask, type TaskRow, taskRecord } from "./task-table.ts";
 
 export interface OpenedSession {
   session: Session;
+  isNew: boolean;
   /** The commit of the target that the work has to build on. Undefined when it could not be taken in. */
   base: string | undefined;
-  /** Where a merge of the target has left conflict markers. */
+  /** Where a merge of the target has just left conflict markers. */
   conflicts: string[];
-  /** It was just checked out, and no setup ran in it. */
-  isUntouched: boolean;
+  /** What `setup` changed that Git does not ignore. Undefined when it did not run. */
+  setupOutput: string[] | undefined;
 }
 
 export async function activeSessionOf(
@@ -53,26 +57,32 @@ export async function openTaskSession(
   // Before `setup`, which runs the code of the tasks that came before.
   if (start.sandboxed)
     markConfined(adminDirOfSession(repo.here.commonDir, session), config.sandbox?.network ?? "inherited");
-  const level = existing ? await catchUp(repo, session, start.base) : { base: start.base, conflicts: [] };
+  const level = existing ? await catchUp(repo, session) : { base: session.base_revision, conflicts: [] };
   addCodexFolder(session.repository, session.worktree);
-  return {
-    ...level,
-    isUntouched: !existing && session.setup === "done",
-    session: session.setup === "done" ? session : (await setUp(repo, session, config)).session,
-  };
+  const setupOutput =
+    session.setup === "done" ? undefined : await setUpTask(repo, spec.task, session, config, !existing);
+  return { ...level, session, isNew: !existing, setupOutput };
 }
 
 export async function aimAt(repo: Repo, session: Session, target: string): Promise<Session> {
   return session.target === target ? session : repo.store.write((tx) => updateSession(tx, session, { target }));
 }
 
-async function createFor(repo: Repo, { task, title }: TaskSpec, { target, base }: Start): Promise<Session> {
+async function createFor(repo: Repo, { task, title }: TaskSpec, start: Start): Promise<Session> {
+  const base = start.upstream === null ? undefined : await baseOf(repo, start);
   const create = async (branch: string | undefined): Promise<Session> => {
-    const plan = await planCreate(repo, { branch, target, base, label: shortLine(title, 100) });
+    const plan = await planCreate(repo, { branch, target: start.target, base, label: shortLine(title, 100) });
     // Recorded first, so that a kill cannot leave a session that no task knows.
-    await repo.store.write(async (tx) =>
-      putTask(tx, { ...(await taskRecord(tx, task)), session_id: plan.session.session_id }),
-    );
+    await repo.store.write(async (tx) => {
+      const { memory, ...row } = await taskRecord(tx, task);
+      // Should the session before it come back from the trash, it is an ordinary one.
+      if (row.session_id !== null) await deleteLease(tx, row.session_id);
+      await putTask(tx, {
+        ...row,
+        session_id: plan.session.session_id,
+        memory: { ...memory, setup_output: undefined },
+      });
+    });
     const { session } = await createSession(repo, plan, {});
     if (plan.layout.config.spares) repo.detach(session.repository, ["spares", "fill"]);
     return session;
@@ -85,13 +95,13 @@ async function createFor(repo: Repo, { task, title }: TaskSpec, { target, base }
 }
 
 /** Conflicts are left in the files, since resolving them is the worker's job. */
-async function catchUp(repo: Repo, session: Session, tip: string): Promise<Pick<OpenedSession, "base" | "conflicts">> {
+async function catchUp(repo: Repo, session: Session): Promise<Pick<OpenedSession, "base" | "conflicts">> {
   try {
     return { base: (await syncSession(repo, session, { resolve: true })).target_sha, conflicts: [] };
   } catch (error) {
     if (!(error instanceof Refusal && ["SYNC_CONFLICT", "OPERATION_IN_PROGRESS"].includes(error.code))) throw error;
     return error.details.resolving
-      ? { base: tip, conflicts: error.details.paths as string[] }
+      ? { base: (await readTarget(repo, session.target)).sha, conflicts: error.details.paths as string[] }
       : { base: undefined, conflicts: [] };
   }
 }

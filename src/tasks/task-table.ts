@@ -1,5 +1,5 @@
 import { logEvent } from "../store/events.ts";
-import type { Reader, Transaction } from "../store/store.ts";
+import type { Reader, Store, Transaction } from "../store/store.ts";
 import type { Attempt, AttemptId } from "./attempt.ts";
 import type { TaskState } from "./lifecycle.ts";
 
@@ -20,6 +20,8 @@ export interface TaskRow {
 export interface Memory {
   /** The main checkout's uncommitted changes at the first attempt, each with its signature. */
   main_baseline?: [path: string, signature: string][];
+  /** What `setup` changed in the task's worktree, each with its digest. */
+  setup_output?: [path: string, digest: string][];
   owner_edits?: string[];
   /** What each retry was told. */
   evidence?: { attempt: number; text: string }[];
@@ -72,6 +74,13 @@ export async function putTask(tx: Transaction, record: TaskRecord): Promise<Task
     ...[task, state, attempt, retries_used, session_id, proof_commit, plan_sha256, JSON.stringify(memory), tx.now],
   );
   return record;
+}
+
+export function remember(store: Store, task: string, change: (memory: Memory) => Memory): Promise<TaskRecord> {
+  return store.write(async (tx) => {
+    const record = await taskRecord(tx, task);
+    return putTask(tx, { ...record, memory: { ...record.memory, ...change(record.memory) } });
+  });
 }
 
 export function setProofCommit(tx: Transaction, { task, proof_commit }: TaskRow, commit: string): Promise<void> {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { showTaskAction } from "../claims/fence.ts";
+import { showTaskAction, taskWord } from "../claims/fence.ts";
 import { type NextAction, Refusal } from "../contract/refusal.ts";
 import type { Transaction } from "../store/store.ts";
 import type { AttemptId } from "./attempt.ts";
@@ -15,7 +15,7 @@ export function standingOf({ task, state, attempt }: Standing): Standing {
 }
 
 export function taskAction(verb: string, task: string, why: string, ...flags: string[]): NextAction {
-  return { id: `${verb}-task`, why, argv: ["task", verb, task, ...flags] };
+  return { id: `${verb}-task`, why, argv: ["task", verb, taskWord(task), ...flags] };
 }
 
 /** The usual way on from each state. */

@@ -10,6 +10,7 @@ import type { Repo } from "../ownership/repo.ts";
 import { namedSession } from "../ownership/select.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import type { Attempt } from "./attempt.ts";
+import { byAuthor } from "./setup-output.ts";
 
 /** What Git shows of a task's work, over all of its attempts. */
 export interface Work {
@@ -23,14 +24,17 @@ export interface Work {
   forkPoint: string;
   /** Newest first, and none that the target has. */
   commits: LoggedCommit[];
+  /** What any of those commits changes. */
+  touched: string[];
   /** What those commits change, taken together. */
   committed: string[];
   uncommitted: string[];
+  conflicted: string[];
 }
 
 export async function observeWork(
   repo: Repo,
-  { session_id, base }: Pick<Attempt, "session_id" | "base">,
+  { task, session_id, base }: Pick<Attempt, "task" | "session_id" | "base">,
 ): Promise<Work> {
   const session = await namedSession(repo.store, session_id);
   const scope = enterWorktree(repo, session);
@@ -55,8 +59,10 @@ export async function observeWork(
     tip,
     forkPoint,
     commits,
+    touched,
     committed: touched.filter((path) => differing.has(path)),
-    uncommitted: sortedPaths(changes.map(({ path }) => path)),
+    uncommitted: sortedPaths((await byAuthor(repo, task, session, changes)).worker.map(({ path }) => path)),
+    conflicted: changes.flatMap(({ path, conflicted }) => (conflicted ? path : [])),
   };
 }
 

@@ -54,6 +54,53 @@ test("a review branch that was squashed in counts as landed, and one that was th
   expect(byTask((await repo.run("run")).tasks, "attempts")).toEqual({ kept: 1, top: 2 });
 });
 
+test("a review branch that was squashed in and kept does not conflict with later edits, and is never the target", async ({
+  repo,
+}) => {
+  plan(repo, { job: {} });
+  repo.git("branch", "hedgerow");
+  await repo.refused("BRANCH_ALREADY_EXISTS", "run");
+  repo.git("branch", "-qD", "hedgerow");
+  await repo.run("run");
+  repo.git("merge", "-q", "--squash", REVIEW);
+  repo.gitCommit({}, "Squash");
+  repo.gitCommit({ job: "edited since" });
+  expect((await repo.run("run")).awaits_review).toBe(false);
+  expect(repo.git("diff", `main...${REVIEW}`)).toBe("");
+  repo.git("switch", "-q", REVIEW);
+  await repo.refused("INVALID_BASE_REF", "run", "--land");
+});
+
+test("what setup writes is neither a worker's stray nor its work", async ({ repo }) => {
+  plan(
+    repo,
+    {
+      job: { verify: "test -f built" },
+      read: { scope: [], work: "true" },
+      idle: { scope: ["built"], retries: 0, work: "true" },
+    },
+    { setup: "echo x > built; echo locked > README.md" },
+  );
+  const { tasks } = await unfinished(repo, "--land");
+  expect(byTask(tasks, "reason")).toEqual({
+    job: null,
+    read: null,
+    idle: expect.stringContaining("Nothing was changed"),
+  });
+  expect([repo.git("diff", "--name-only", "main^!"), (await repo.run("session", "list")).sessions.length]).toEqual([
+    "job",
+    1,
+  ]);
+});
+
+test("a committed stray can be put back while a neighbour holds its path", async ({ repo }) => {
+  const stray = "echo x | tee job README.md; git add .; git commit -qm Both";
+  plan(repo, { job: { work: `if [ -f job ]; then echo hi > README.md; else ${stray}; fi` } });
+  await (await repo.session("ann")).claim("README.md");
+  expect((await repo.run("run", "--land")).tasks).toMatchObject([{ attempts: 2, landed: true }]);
+  expect(repo.git("log", "--format=%s", "--", "job", "README.md")).toBe("job\nstart");
+});
+
 test("a conflict between the review branch and the target is left to resolve, and a red target stops nothing", async ({
   repo,
 }) => {
@@ -111,8 +158,10 @@ test("each way to fail is left over with its reason and one next step, and holds
     claimed: expect.stringContaining("held by ann"),
   });
   expect(repo.read(".hedgerow/evidence/climbs/1/stderr.log")).toContain("NOT_COORDINATOR");
-  for (const { next_action } of tasks.filter(({ reason }) => reason))
-    expect(next_actions.map(({ argv }) => argv)).toContainEqual(next_action.argv);
+  expect(next_actions.map(({ argv }) => argv)).toEqual(
+    tasks.flatMap(({ next_action }) => (next_action ? [next_action.argv] : [])),
+  );
+  expect((await repo.run("task", "show", "later")).waiting_for).toEqual(["crash"]);
   expect([repo.read("shared"), repo.git("show", "task/crash:shared"), await sleepers(7001)]).toEqual([
     "whole\n",
     "half",
@@ -157,11 +206,18 @@ test("stop ends a live worker, and a task whose file changes during the run is n
   ]);
 });
 
-test("work that was reported by hand is audited, and never moves the target without --land", async ({ repo }) => {
-  plan(repo, { job: {} });
+test("work that was reported by hand is audited, and moves no target and brings no other branch along", async ({
+  repo,
+}) => {
+  plan(repo, { job: {}, port: {} });
   await (await begin(repo, "job")).finish();
-  await repo.run("run");
-  expect([repo.exists("job"), repo.git("show", `${REVIEW}:job`)]).toEqual([false, "attempt 1"]);
+  repo.git("switch", "-qc", "release");
+  repo.gitCommit({ version: "1" });
+  repo.git("switch", "-q", "main");
+  await (await begin(repo, "port", "--target", "release")).finish();
+  const details = await unfinished(repo);
+  expect([repo.exists("job"), repo.git("diff", "--name-only", "main", REVIEW)]).toEqual([false, "job"]);
+  expect((await follow(repo, { details }, "land")).target).toBe("release");
 });
 
 test.for(["approve", "automatic"])(
@@ -190,6 +246,16 @@ test("a missing agent, or a cost that cannot be enforced, is refused before any 
   await repo.refused("INVALID_ARGUMENT", "run", "job", "--agent", "a", "--max-cost", "5");
   await repo.refused("NO_MATCH", "run", "jbo");
   expect(repo.exists(".git/hedgerow/registry.db")).toBe(false);
+});
+
+test("a name that reads as an option still gets next steps that run, and a commit that fails says why", async ({
+  repo,
+}) => {
+  plan(repo, { "-x": { retries: 0 } });
+  repo.hook("pre-commit", "echo lint says no; exit 1");
+  const details = await unfinished(repo);
+  expect(details.tasks[0].reason).toContain("lint says no");
+  expect((await follow(repo, { details }, "show-task")).task).toBe("-x");
 });
 
 test("the verbs are MCP tools", async ({ repo }) => {

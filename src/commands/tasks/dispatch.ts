@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { taskWord } from "../../claims/fence.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { flag, optional, text } from "../../contract/fields.ts";
 import { SYNC_CODES } from "../../landing/sync.ts";
@@ -53,7 +54,7 @@ export const command = defineCommand({
         plan.layout,
         input.target ?? (await activeSessionOf(repo, record))?.target,
       );
-      const offline = ["task", "dispatch", record.task, `--target=${target}`, "--offline"];
+      const offline = ["task", "dispatch", taskWord(record.task), `--target=${target}`, "--offline"];
       const upstream =
         input.offline || record.state !== "queued" ? null : await fetchUpstream(repo, plan.layout, target, offline);
       const { model, model_policy: policy, idempotency_key: idempotencyKey } = input;

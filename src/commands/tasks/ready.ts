@@ -32,14 +32,14 @@ export const command = defineCommand({
   run: (ctx, input) =>
     withTasks(ctx, async (repo) => {
       const plan = requireSound(await readPlan(repo));
-      const [{ target, tip }, rows] = await Promise.all([
+      const [{ target }, rows] = await Promise.all([
         defaultTarget(repo, plan.layout, input.target),
         taskRows(repo.store),
       ]);
       const queued = byPriority(graphOf(plan))
         .map((stem) => plannedTask(plan, stem).spec)
         .filter(({ task, scope }) => scope && (rows.get(task)?.state ?? "queued") === "queued");
-      const holds = await findHolds(repo, plan, rows, queued, { target, base: tip });
+      const holds = await findHolds(repo, plan, rows, queued, { target, upstream: null });
       const ready = queued.filter(({ task }) => !holds.has(task));
       const { limit, offset } = pageOf(input, LIMITS.listed_tasks);
       const tasks = ready.slice(offset, offset + limit).map(({ task, title, scope }) => ({

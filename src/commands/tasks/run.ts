@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { taskWord } from "../../claims/fence.ts";
 import { defineCommand } from "../../contract/command.ts";
 import { flag, Name, optional, text, wholeNumber } from "../../contract/fields.ts";
 import { enforceLimit, LIMITS } from "../../contract/limits.ts";
@@ -51,7 +52,7 @@ function view(result: RunResult): View {
       ? note("No task has a scope, so there was nothing to run.")
       : done(`${count(tasks.length, "task")} accepted. The work is on ${branch}`),
     result.awaits_review &&
-      line(toned("dim", `${target} has not moved. Read the work with \`git log -p ${target}..${branch}\`.`)),
+      line(toned("dim", `${target} has not moved. Read the work with \`git diff ${target}...${branch}\`.`)),
     result.awaits_review && { commands: [{ why: `Land it on ${target}`, argv: ["run", "--land"] }] },
   ];
 }
@@ -89,6 +90,7 @@ export const command = defineCommand({
     "COORDINATOR_BUSY",
     "AGENT_NOT_FOUND",
     "INVALID_BASE_REF",
+    "BRANCH_ALREADY_EXISTS",
     "FETCH_FAILED",
     "LAND_CONFLICT",
     "VERIFY_FAILED",
@@ -122,7 +124,7 @@ export const command = defineCommand({
         sandbox,
         offline,
         maxCostUsd: max_cost,
-        argv: ["run", ...named, ...flags],
+        argv: ["run", ...named.map(taskWord), ...flags],
       };
       if (input.dry_run) return previewRun(found, request);
       if (opened.foundVersion === 0) await requireGitVersion(found);

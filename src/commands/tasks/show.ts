@@ -1,6 +1,8 @@
 import * as v from "valibot";
+import { showTaskAction } from "../../claims/fence.ts";
 import { defineCommand } from "../../contract/command.ts";
-import { warnings } from "../../contract/fields.ts";
+import { Strings, warnings } from "../../contract/fields.ts";
+import type { NextAction } from "../../contract/refusal.ts";
 import { fields, line, note, toned, type View } from "../../contract/view.ts";
 import { shortLine } from "../../contract/wording.ts";
 import { sessionById } from "../../ownership/session-table.ts";
@@ -11,7 +13,7 @@ import { hasBudget } from "../../tasks/failure.ts";
 import { describeTask, TaskSummary } from "../../tasks/overview.ts";
 import { checksOf, noSuchTask, readPlan } from "../../tasks/plan/plan.ts";
 import { TaskSpec } from "../../tasks/plan/spec.ts";
-import { attemptsOf } from "../../tasks/task-table.ts";
+import { attemptsOf, taskRows } from "../../tasks/task-table.ts";
 import { wayOn } from "../../tasks/transition.ts";
 import { workerProcesses } from "../../tasks/worker-processes.ts";
 import { ownTask, withOwnTask } from "./shared.ts";
@@ -28,6 +30,8 @@ const Shown = v.object({
   worktree: v.nullable(v.string()),
   evidence: v.nullable(v.string()),
   retries_used: v.number(),
+  /** Its dependencies that are not accepted yet. */
+  waiting_for: Strings,
   plan: TaskSpec,
   attempts: v.array(Attempt),
   warnings,
@@ -41,6 +45,12 @@ function viewLast({ report, audit, failure }: Attempt): View {
     audit !== null && checksTable(audit.checks),
     needsFindings ? { verbatim: failure.findings.join("\n") } : false,
   ];
+}
+
+function nextSteps({ task, state, attempt, waiting_for }: v.InferOutput<typeof Shown>): NextAction[] {
+  if (state === "draft" || state === "accepted" || state === "running") return [];
+  const [first] = state === "queued" ? waiting_for : [];
+  return [first === undefined ? wayOn({ task, state, attempt }) : showTaskAction(first, `See where ${first} stands`)];
 }
 
 function view(shown: v.InferOutput<typeof Shown>): View {
@@ -61,6 +71,7 @@ function view(shown: v.InferOutput<typeof Shown>): View {
       exclude: list(plan.exclude),
       frozen: list(plan.frozen),
       after: list(plan.after),
+      "waits for": list(shown.waiting_for),
       verify: plan.verify.join("; ") || null,
       agent: last?.model.agent ?? plan.agent,
       model: model === "unknown" || model === "unsupported" ? plan.model : (model ?? plan.model),
@@ -70,11 +81,7 @@ function view(shown: v.InferOutput<typeof Shown>): View {
       evidence: shown.evidence,
     }),
     ...(last ? viewLast(last) : []),
-    isSpent
-      ? note("It has no retries left. Raise retries in its file to allow more.")
-      : state !== "draft" &&
-        state !== "accepted" &&
-        state !== "running" && { commands: [wayOn({ task, state, attempt })] },
+    isSpent ? note("It has no retries left. Raise retries in its file to allow more.") : { commands: nextSteps(shown) },
   ];
 }
 
@@ -91,6 +98,7 @@ export const command = defineCommand({
       const [planned, last] = [plan.tasks.get(record.task), attempts.at(-1)];
       const spec = planned ? { ...planned.spec, verify: checksOf(plan, planned.spec) } : last?.plan;
       if (!spec) throw noSuchTask(plan, record.task);
+      const rows = await taskRows(repo.store);
       const summary = await describeTask(repo.store, spec, record);
       const session = record.session_id === null ? undefined : await sessionById(repo.store, record.session_id);
       const processes = last?.launch ? await workerProcesses(plan.records, last) : undefined;
@@ -104,6 +112,7 @@ export const command = defineCommand({
         worktree: session?.state === "active" ? session.worktree : null,
         evidence: last ? evidencePath(plan.records, last) : null,
         retries_used: record.retries_used,
+        waiting_for: spec.after.filter((name) => plan.tasks.has(name) && rows.get(name)?.state !== "accepted"),
         plan: spec,
         attempts,
         warnings: planned?.faults.map(({ line, message }) => `Line ${line}: ${message}`) ?? [],

@@ -21,7 +21,7 @@ import { readTask } from "../plan/task-file.ts";
 import type { TaskRecord } from "../task-table.ts";
 import { changedPaths, observeWorkIfAble, type Work } from "../work.ts";
 import { workerProcesses } from "../worker-processes.ts";
-import { readMainChanges } from "./main-checkout.ts";
+import { newInMain } from "./main-checkout.ts";
 import { type Rerun, rerunChecks } from "./rerun.ts";
 import { type AddedSecret, findAddedSecrets } from "./secrets.ts";
 
@@ -129,14 +129,11 @@ async function examineMain(
   { conversation }: Attempt,
   isInScope: (name: string) => boolean,
 ): Promise<SeenWork["main"]> {
-  const baseline = new Map(memory.main_baseline);
   const isOwners = coveredByAny(
     (memory.owner_edits ?? []).map((resource) => ({ resource, kind: "tree" })),
     "none",
   );
-  const fresh = [...(await readMainChanges(repo, records))]
-    .filter(([name, signature]) => baseline.get(name) !== signature && !isOwners(name))
-    .map(([name]) => name);
+  const fresh = (await newInMain(repo, records, memory.main_baseline)).filter((name) => !isOwners(name));
   const { writtenPaths } = fresh.length > 0 ? await readTranscript(repo, conversation) : { writtenPaths: [] };
   const written = new Set(Array.isArray(writtenPaths) ? writtenPaths.map((file) => realPath(file)) : []);
   const isSuspect = (name: string): boolean => isInScope(name) || written.has(path.join(records.root, name));

@@ -1,7 +1,7 @@
 import { describeBounds } from "../../claims/fence.ts";
 import { excerpt } from "../../contract/limits.ts";
 import { Refusal } from "../../contract/refusal.ts";
-import { count, shortSha, some } from "../../contract/wording.ts";
+import { count, shortLine, shortSha, some } from "../../contract/wording.ts";
 import { howItFailed } from "../../workspace/user-command.ts";
 import { hashContext } from "../context.ts";
 import { asJson } from "../evidence.ts";
@@ -16,7 +16,14 @@ import { fail, pass, unknown, type Verdict } from "./verdict.ts";
 export function checkIdentity({ attempt }: Seen, work: SeenWork): Verdict {
   const { head, branch = null, operation, uncommitted, strays } = work;
   const evidence = { worktree: work.session.worktree, branch, base: attempt.base, head };
-  if (operation) return fail("worker", `git ${operation} is still under way`, evidence);
+  const problem = attempt.launch?.ending?.commit_problem;
+  const unfinished = (what: string, more = {}): Verdict =>
+    fail("worker", problem ? `${what}: ${shortLine(problem)}` : what, {
+      ...evidence,
+      ...more,
+      output: problem?.split("\n").slice(1).join("\n"),
+    });
+  if (operation) return unfinished(`git ${operation} is still under way`);
   if (branch !== attempt.branch)
     return fail("owner", `The worktree is on ${branch ?? "no branch"}, not on ${attempt.branch}`, evidence);
   if (work.movedTarget)
@@ -26,9 +33,8 @@ export function checkIdentity({ attempt }: Seen, work: SeenWork): Verdict {
   if (head !== attempt.report?.head) return fail("worker", "The branch has moved since the report", evidence);
   const isStray = new Set(strays);
   const left = uncommitted.filter((path) => !isStray.has(path));
-  const problem = attempt.launch?.ending?.commit_problem;
   return left.length > 0
-    ? fail("worker", `${some(left)} is not committed`, { ...evidence, ...excerpt("paths", left), output: problem })
+    ? unfinished(`${some(left)} is not committed`, excerpt("paths", left))
     : pass(`${branch} at ${shortSha(head)}`, evidence);
 }
 

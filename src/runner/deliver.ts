@@ -1,0 +1,64 @@
+import { asRefusal, Refusal } from "../contract/refusal.ts";
+import { inRepository, type Repo } from "../ownership/repo.ts";
+import { closeSession } from "../sessions/close.ts";
+import { proveIntegration } from "../sessions/proof.ts";
+import type { Attempt } from "../tasks/attempt.ts";
+import { landTask } from "../tasks/land.ts";
+import { clearSetupOutput } from "../tasks/setup-output.ts";
+import { activeSessionOf, aimAt } from "../tasks/task-session.ts";
+import type { TaskRow } from "../tasks/task-table.ts";
+import { knownAttempt, type TaskRecord } from "../tasks/task-table.ts";
+import { taskAction } from "../tasks/transition.ts";
+import type { Run } from "./run-state.ts";
+
+/** Lands it and closes its session. False when the landing sent it back for correction. */
+export async function deliver(run: Run, record: TaskRecord): Promise<boolean> {
+  const { repo, branch, tally } = run;
+  const { task, proof_commit } = record;
+  if (proof_commit === null) {
+    await tidy(run, record);
+    tally.enter(task, "accepted", `${task}: accepted`);
+    return true;
+  }
+  const session = await activeSessionOf(repo, record);
+  if (!session)
+    throw new Refusal(
+      "TASK_NOT_READY",
+      `It was accepted, but ${branch} does not hold its work and its session has ended`,
+      {
+        next: [taskAction("reopen", task, "Have it done again")],
+      },
+    );
+  await requireBaseOn(repo, branch, await knownAttempt(repo.store, record));
+  tally.enter(task, "landing");
+  try {
+    tally.warn((await landTask(repo, task, await aimAt(repo, session, branch), {})).warnings);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.details.state === "correction")) throw error;
+    tally.enter(task, "failed", `${task}: attempt ${record.attempt} could not land. ${error.message}`);
+    return false;
+  }
+  tally.enter(task, "landed", `${task}: accepted, and landed on ${branch}`);
+  return true;
+}
+
+/** The audit covers only what came after the base. Work that was built on another branch would bring that branch along. */
+async function requireBaseOn(repo: Repo, branch: string, attempt: Attempt): Promise<void> {
+  const { target, base } = attempt;
+  if (target === branch || (await proveIntegration(inRepository(repo), branch, base)).by !== "unproven") return;
+  throw new Refusal("TASK_NOT_READY", `It was built on commits of ${target} that ${branch} does not hold`, {
+    next: [{ id: "land", why: `Land it on ${target}`, argv: ["land", attempt.branch] }],
+  });
+}
+
+/** Closes the session of a task that has nothing left to land. */
+export async function tidy({ repo, tally }: Run, row: TaskRow): Promise<void> {
+  const session = await activeSessionOf(repo, row);
+  if (!session) return;
+  try {
+    await clearSetupOutput(repo, row.task, session);
+    await closeSession(repo, session);
+  } catch (error) {
+    tally.warn([`${session.branch} stays open: ${asRefusal(error).message}`]);
+  }
+}

@@ -77,6 +77,7 @@ test.for([
 
 test.for([
   ["- [ ] TBD", true],
+  ["- [ ] <outcome>", true],
   ["TODO: say what", true],
   ["Call {{service}} twice", true],
   ["Talk to <YOUR_TEAM> first", true],

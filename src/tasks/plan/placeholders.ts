@@ -11,7 +11,8 @@ const LINE_OPENING = /^[\s>]*(?:#{1,6}\s+|(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)
 /** In a line of the brief, with code spans masked. "Remove the TODO comments" has none. */
 export function placeholderInProse(line: string): string | undefined {
   const text = line.replace(LINE_OPENING, "").trim();
-  return WHOLE.test(text) ? text : SLOT.exec(text)?.[0];
+  const isOutcomeSlot = /\[[ xX]\]\s+<[\w-]+>\s*$/.test(line) && text.startsWith("<");
+  return WHOLE.test(text) || isOutcomeSlot ? text : SLOT.exec(text)?.[0];
 }
 
 /** In a field. A command may use braces and angle brackets, so only a whole stand-in counts there. */

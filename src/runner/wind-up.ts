@@ -42,13 +42,16 @@ export async function windUp(caller: Run, id: AttemptId, exit: Exit): Promise<vo
     conversation: stored.conversation ?? conversationIn(stored.client, outcome),
   };
   const attempt = { ...stored, ...ended };
-  if (goesOn && (stored.report || stopped !== "rotation"))
-    return void (await fileReport(
-      repo,
+  if (goesOn && (stored.report || stopped !== "rotation")) {
+    // Ctrl-C ends Git too, and a report that lacked its commit for that would fail its audit.
+    await fileReport(
+      caller.repo,
       run,
       attempt,
       stored.report ? statementIn(stored.report) : exitAsReport(run, attempt, exit),
-    ));
+    );
+    return;
+  }
 
   if (goesOn) await rotateWorker(repo, run, attempt, handoffFor(attempt, exit));
   else if (state && allows("expire", state)) await endLease(repo, run, attempt, "expire", INTERRUPTED);

@@ -56,11 +56,17 @@ export function costCell(usd: number | null | undefined): Cell {
   return usd == null ? null : `$${usd.toFixed(2)}`;
 }
 
-/** The tasks under way come first where there is no room for all. */
+/** Where there is no room for all, those under way come last, since a short window cuts off the top. */
 function board(entries: ReadonlyMap<string, Entry>, now: number): View {
   const all = [...entries];
   const urgency = ([, entry]: [string, Entry]): number => (entry.phase === "waiting" ? 0 : (entry.ended ?? now));
-  const shown = all.length > ROWS_SHOWN ? all.sort((a, b) => urgency(b) - urgency(a)).slice(0, ROWS_SHOWN) : all;
+  const shown =
+    all.length > ROWS_SHOWN
+      ? all
+          .sort((a, b) => urgency(b) - urgency(a))
+          .slice(0, ROWS_SHOWN)
+          .reverse()
+      : all;
   const cost = all.reduce((total, [, { costUsd = 0 }]) => total + costUsd, 0);
   return [
     {

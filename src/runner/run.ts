@@ -1,13 +1,14 @@
 import pLimit from "p-limit";
 import { uninterruptible } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { Refusal } from "../contract/refusal.ts";
+import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { HEADS, resolveCommit } from "../git/refs.ts";
 import { lockHolder } from "../host/processes.ts";
 import { namedLock } from "../ownership/locks.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { anyFolding } from "../ownership/session-table.ts";
 import { ifLockFree } from "../store/lock.ts";
+import { removeAuditWorktrees } from "../tasks/audit/rerun.ts";
 import { baseOf, fetchUpstream, REVIEW_BRANCH, type Start } from "../tasks/base.ts";
 import { LIST_TASKS, type Plan } from "../tasks/plan/plan.ts";
 import type { TaskSpec } from "../tasks/plan/spec.ts";
@@ -134,6 +135,8 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
       return end;
     },
   }).finally(() => clearInterval(ticker));
+  if (!caller.signal.aborted)
+    await removeAuditWorktrees(caller, layout).catch((error) => tally.warn([asRefusal(error).message]));
 
   const rows = await taskRows(caller.store);
   return {

@@ -34,8 +34,7 @@ test("work waits on the review branch, which takes the target in, until --land",
 
   const { tasks } = await repo.run("run", "--land");
   expect([repo.read("top"), byTask(tasks, "attempts")]).toEqual(["base\nnew\n", { base: 1, read: 1, top: 1 }]);
-  expect((await repo.run("session", "list")).sessions).toEqual([]);
-  expect((await repo.run("run")).awaits_review).toBe(false);
+  expect(repo.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
 test("a review branch that was squashed in counts as landed, and one that was thrown away does not", async ({

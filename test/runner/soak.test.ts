@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { processesIn } from "../../src/host/processes.ts";
-import { IS_SOAK } from "../support/kill-steps.ts";
+import { KILL_POINTS, killAt } from "../support/kill-points.ts";
+import { IS_SOAK, killUntilThrough } from "../support/kill-steps.ts";
 import { plan } from "../support/tasks.ts";
 import { test, until } from "../support/world.ts";
 
@@ -100,3 +101,23 @@ test("workers that crash, hang, misreport and stray, under a runner that is kill
   await until(async () => (await processesIn([repo.top.dir])).length === 0, 10_000);
   await repo.run("doctor");
 });
+
+test.for(IS_SOAK ? Object.keys(KILL_POINTS) : [])(
+  "a run that is killed %s is finished by the next, with no retry spent",
+  { timeout: 1_200_000 },
+  async (point, { repo }) => {
+    const env = KILL_POINTS[point](repo);
+    await killUntilThrough(1, async (step) => {
+      const task = `t${step}`;
+      const main = repo.gitCommit({ [`own${step}`]: "x" });
+      plan(repo, { [task]: { retries: 0 } });
+      const wasKilled = await killAt(repo, step, ["run", task], env);
+      expect((await repo.run("run", task)).tasks, task).toMatchObject([{ landed: true }]);
+      expect(repo.git("log", "--no-merges", "--format=%s", "hedgerow/review", "--", task)).toBe(task);
+      expect([repo.git("rev-parse", "main"), repo.git("rev-list", "hedgerow/review..main")]).toEqual([main, ""]);
+      expect((await repo.run("session", "list")).sessions, task).toEqual([]);
+      return wasKilled;
+    });
+    await repo.run("doctor");
+  },
+);

@@ -1,9 +1,11 @@
+import { entriesOf } from "../../host/files.ts";
 import type { Layout } from "../../ownership/layout.ts";
 import { namedLock } from "../../ownership/locks.ts";
 import type { Repo } from "../../ownership/repo.ts";
 import type { Records } from "../../records/folder.ts";
 import { ifLockFree } from "../../store/lock.ts";
 import { checkOutClean } from "../../workspace/clean-checkout.ts";
+import { removeScratch, scratchRoot, scratchSite } from "../../workspace/scratch.ts";
 import { type Failed, logOf, runUserCommand } from "../../workspace/user-command.ts";
 import type { Attempt } from "../attempt.ts";
 import { evidencePath } from "../evidence.ts";
@@ -30,6 +32,15 @@ export async function rerunChecks(
       rerunIn(locked, layout, records, attempt, work, name),
     );
     if (reruns) return reruns;
+  }
+}
+
+/** Removes the worktrees that no audit is using. Each holds a whole checkout and its dependencies. */
+export async function removeAuditWorktrees(repo: Repo, layout: Layout): Promise<void> {
+  for (const { name } of entriesOf(scratchRoot(layout))) {
+    const [slot] = /audit-\d+$/.exec(name) ?? [];
+    if (slot)
+      await ifLockFree(repo, namedLock(repo, slot), (locked) => removeScratch(locked, scratchSite(layout, name)));
   }
 }
 

@@ -47,6 +47,7 @@ export function schedule({ graph, jobs, signal, clash, turn }: Scheduling): Prom
   const settle = (task: string, end: TurnEnd, endingsBefore: number): void => {
     if (end === "again") return void retrying.push(task);
     underWay.delete(task);
+    const sorted = ready.length;
     if (end === "held") {
       held.set(task, endingsBefore);
       patience.set(task, 2 * (patience.get(task) ?? 0.5));
@@ -59,7 +60,7 @@ export function schedule({ graph, jobs, signal, clash, turn }: Scheduling): Prom
     const isIdle = turns + ready.length + retrying.length === 0;
     for (const [waiter, since] of held)
       if (endings - since >= (isIdle ? 1 : (patience.get(waiter) ?? 1)) && held.delete(waiter)) ready.push(waiter);
-    ready.sort((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0));
+    if (ready.length > sorted) ready.sort((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0));
   };
 
   return new Promise((resolve, reject) => {

@@ -87,13 +87,16 @@ function board(entries: ReadonlyMap<string, Entry>, now: number): View {
 export function openTally(ctx: Context, tasks: readonly string[]): Tally {
   const entries = new Map(tasks.map((task): [string, Entry] => [task, { phase: "waiting" }]));
   const warnings = new Set<string>();
+  let unfinished = tasks.length;
   const now = (): number => ctx.now().getTime();
   const show = (news?: string): void => {
     if (ctx.showLive) ctx.showLive(news, () => board(entries, now()));
     else if (news) ctx.progress(news);
   };
   const change = (task: string, changes: Partial<Entry>, news?: string): void => {
-    const entry: Entry = { phase: "waiting", ...entries.get(task), ...changes };
+    const before: Entry = entries.get(task) ?? { phase: "waiting" };
+    const entry = { ...before, ...changes };
+    unfinished += Number(isOver(before)) - Number(isOver(entry));
     entries.set(task, { ...entry, ended: isOver(entry) ? now() : undefined });
     show(news);
   };
@@ -112,6 +115,6 @@ export function openTally(ctx: Context, tasks: readonly string[]): Tally {
     warn: (more) => {
       for (const warning of more) warnings.add(warning);
     },
-    unfinished: () => [...entries.values()].filter((entry) => !isOver(entry)).length,
+    unfinished: () => unfinished,
   };
 }

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { showTaskAction, withinBounds } from "../claims/fence.ts";
-import type { Lease } from "../claims/lease-table.ts";
-import { expiryFrom, putLease } from "../claims/lease-table.ts";
+import { expiryFrom, type Lease, putLease } from "../claims/lease-table.ts";
 import { covers } from "../claims/pattern.ts";
 import { warnings } from "../contract/fields.ts";
 import { LIMITS } from "../contract/limits.ts";
@@ -23,8 +22,7 @@ import type { Plan } from "./plan/plan.ts";
 import { boundsOf, type PlannedTask, resourcesOf } from "./plan/spec.ts";
 import { readTask } from "./plan/task-file.ts";
 import { findHolds } from "./readiness.ts";
-import type { OpenedSession } from "./task-session.ts";
-import { claimScope, openTaskSession } from "./task-session.ts";
+import { claimScope, type OpenedSession, openTaskSession } from "./task-session.ts";
 import { attemptOf, putAttempt, type TaskRecord, taskRecord } from "./task-table.ts";
 import { moveTask, requireState, Standing, standingOf } from "./transition.ts";
 

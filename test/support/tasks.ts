@@ -39,7 +39,7 @@ export async function lastAttempt(repo, task) {
 }
 
 /** A worker that is driven by hand, in its task's worktree. */
-export class Worker extends Session {
+class Worker extends Session {
   constructor(repo, dispatched) {
     super(repo, dispatched);
     this.task = dispatched.task;

@@ -6,8 +6,7 @@ import type { Attempt } from "../tasks/attempt.ts";
 import { landTask } from "../tasks/land.ts";
 import { clearSetupOutput } from "../tasks/setup-output.ts";
 import { activeSessionOf, aimAt } from "../tasks/task-session.ts";
-import type { TaskRow } from "../tasks/task-table.ts";
-import { knownAttempt, type TaskRecord } from "../tasks/task-table.ts";
+import { knownAttempt, type TaskRecord, type TaskRow } from "../tasks/task-table.ts";
 import { taskAction } from "../tasks/transition.ts";
 import type { Run } from "./run-state.ts";
 

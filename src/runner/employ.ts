@@ -39,7 +39,7 @@ async function dispatch(
   task: string,
 ): Promise<Attempt> {
   const planned = plannedTask(plan, task);
-  const { name, client, version } = agentFor(task);
+  const { name, client, version } = await agentFor(planned.spec);
   const launch = { agent: name, client: client?.name ?? null, version, sandboxed: sandbox || planned.spec.sandbox };
   tally.enter(task, "starting");
   const dispatched = await dispatchTask(repo, plan, planned, { target: branch, upstream, launch });

@@ -64,7 +64,7 @@ export async function launchWorker(
 ): Promise<Exit> {
   const { repo, records } = run;
   const { task, plan, model, delivery } = attempt;
-  const agent = run.agentFor(task);
+  const agent = await run.agentFor(plan);
   const variables = {
     HEDGEROW_TASK: task,
     HEDGEROW_EPOCH: String(attempt.attempt),
@@ -73,7 +73,7 @@ export async function launchWorker(
   };
   const log = evidencePath(records, attempt, OUTPUT_FILES.stdout);
   const watch = new AbortController();
-  const watching = watchHealth(run, attempt, log, watch.signal).then(
+  const watching = watchHealth(run, agent, attempt, log, watch.signal).then(
     (mustRotate) => {
       if (mustRotate) watch.abort();
       return mustRotate;
@@ -105,13 +105,13 @@ export async function launchWorker(
 
 /** Resolves with true once the worker is past a health limit. A worker with no hooks would not learn of it. */
 async function watchHealth(
-  { repo, config, agentFor }: Run,
+  { repo, config }: Run,
+  { client }: Agent,
   id: Attempt,
   log: string,
   signal: AbortSignal,
 ): Promise<boolean> {
   if (!hasLimits(config.health)) return false;
-  const { client } = agentFor(id.task);
   const pause = Math.min(WATCH_MS, ((config.health?.minutes ?? Infinity) * 60_000) / 10);
   for await (const _tick of every(pause, undefined, { signal })) {
     const attempt = await knownAttempt(repo.store, id);

@@ -2,6 +2,7 @@ import type { LimitFunction } from "p-limit";
 import type { Environment } from "../contract/context.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Plan } from "../tasks/plan/plan.ts";
+import type { TaskSpec } from "../tasks/plan/spec.ts";
 import type { Site } from "../tasks/site.ts";
 import type { Agent } from "./agent.ts";
 import type { Budget } from "./budget.ts";
@@ -17,7 +18,7 @@ export interface Run extends Site {
   upstream: string | null;
   jobs: number;
   sandbox: boolean;
-  agentFor(task: string): Agent;
+  agentFor(spec: TaskSpec): Promise<Agent>;
   env: Environment;
   budget: Budget | undefined;
   audits: LimitFunction;

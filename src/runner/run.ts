@@ -33,7 +33,7 @@ export interface RunRequest {
   /** In the order of their priority. */
   specs: TaskSpec[];
   named: string[];
-  agentFor(task: string): Agent;
+  agentFor(spec: TaskSpec): Promise<Agent>;
   warnings: string[];
   jobs?: number;
   land?: boolean;

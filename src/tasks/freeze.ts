@@ -11,8 +11,7 @@ import { checksOf, type Plan } from "./plan/plan.ts";
 import type { PlannedTask } from "./plan/spec.ts";
 import type { OpenedSession } from "./task-session.ts";
 import { attemptOf, type TaskRecord } from "./task-table.ts";
-import type { Work } from "./work.ts";
-import { changedPaths, observeWork } from "./work.ts";
+import { changedPaths, observeWork, type Work } from "./work.ts";
 
 export interface Terms extends Start {
   model?: string;

@@ -116,12 +116,10 @@ test("a conflict between the review branch and the target is left to resolve, an
 });
 
 test("a retry gets the findings, and resolves the conflict that stopped its landing", async ({ repo }) => {
-  const commitOnMain = `cd "$HEDGEROW_REPOSITORY"; echo theirs > job; git add job; git commit -qm theirs`;
-  plan(repo, {
-    job: {
-      work: `case $HEDGEROW_EPOCH in 1) echo ours > job; ${commitOnMain};; *) grep -q '<<<' job && echo both > job;; esac`,
-    },
-  });
+  plan(repo, { job: { work: "grep -q '<<<' job && echo both > job" } });
+  await (await begin(repo, "job")).finish();
+  await repo.run("task", "accept", "job");
+  repo.gitCommit({ job: "theirs\n" });
   expect((await repo.run("run", "--land")).tasks).toMatchObject([{ attempts: 2, landed: true }]);
   expect([repo.read("job"), repo.top.read("packet-job")]).toEqual([
     "both\n",

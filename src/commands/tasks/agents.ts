@@ -29,7 +29,7 @@ function onlyAgent(repo: Repo, { layout }: Plan): string {
   );
 }
 
-/** Finds each agent that the run needs before any work starts. */
+/** Finds the agent of each open task before any work starts. An accepted one needs its agent only if its landing fails. */
 export async function findAgents(
   repo: Repo,
   plan: Plan,
@@ -37,35 +37,24 @@ export async function findAgents(
   rows: ReadonlyMap<string, TaskRow>,
   choice: Choice,
 ): Promise<Pick<RunRequest, "agentFor" | "warnings">> {
-  const [byName, byTask, warnings] = [new Map<string, Agent>(), new Map<string, Agent>(), [] as string[]];
-  const open = specs.filter(({ task }) => rows.get(task)?.state !== "accepted");
+  const [byName, warnings] = [new Map<string, Agent>(), [] as string[]];
   const isSandboxed = ({ sandbox }: TaskSpec): boolean => choice.sandbox === true || sandbox;
-  if (open.some(isSandboxed)) await probeHost(repo);
   let fallback = choice.agent;
-  // An accepted task needs an agent only if its landing fails, so `run --land` must work with none.
-  for (const spec of choice.agent === undefined ? open : specs) {
+  const agentFor = async (spec: TaskSpec): Promise<Agent> => {
     if (spec.agent === null) fallback ??= onlyAgent(repo, plan);
     const name = spec.agent ?? fallback ?? "";
-    let agent = byName.get(name);
-    if (!agent) {
-      const { argv, client, ...found } = await findAgent(repo, name, isSandboxed(spec));
-      if (choice.max_cost !== undefined && client?.name !== "claude")
-        throw new Refusal(
-          "INVALID_ARGUMENT",
-          `--max-cost cannot be enforced, because ${name} does not report its cost`,
-        );
-      agent = { name, argv, client, version: await readVersion(repo, argv, client) };
-      byName.set(name, agent);
-      warnings.push(...found.warnings);
-    }
-    byTask.set(spec.task, agent);
-  }
-  return {
-    warnings,
-    agentFor(task) {
-      const agent = byTask.get(task);
-      if (agent) return agent;
-      throw new Refusal("MISSING_ARGUMENT", "It needs a worker again. Run again, with --agent if there are several");
-    },
+    const known = byName.get(name);
+    if (known) return known;
+    const { argv, client, ...found } = await findAgent(repo, name, isSandboxed(spec));
+    if (choice.max_cost !== undefined && client?.name !== "claude")
+      throw new Refusal("INVALID_ARGUMENT", `--max-cost cannot be enforced, because ${name} does not report its cost`);
+    const agent = { name, argv, client, version: await readVersion(repo, argv, client) };
+    byName.set(name, agent);
+    warnings.push(...found.warnings);
+    return agent;
   };
+  const open = specs.filter(({ task }) => rows.get(task)?.state !== "accepted");
+  if (open.some(isSandboxed)) await probeHost(repo);
+  for (const spec of open) await agentFor(spec);
+  return { agentFor, warnings };
 }

@@ -37,6 +37,7 @@ test.for([
     "with capital keys and * bullets",
     (text) => text.replace(/^\w+:/gm, (key) => key.toUpperCase()).replaceAll("\n- ", "\n* "),
   ],
+  ["with no-break spaces after its keys", (text) => text.replace(/^(\w+:) /gm, "$1\u00A0")],
   ["with blank lines and trailing spaces", (text) => `\n${text.replaceAll("\n", "  \n\n")}`],
 ])("a task file reads the same %s", ([, save]) => {
   const { spec, faults, sha256 } = readTask("job", parseMarkdown(save(SAMPLE)));

@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { parse as parseYaml } from "yaml";
+import { parseDocument } from "yaml";
 import { LIMITS } from "../../contract/limits.ts";
 import { nearest } from "../../contract/wording.ts";
 import { sha256Of } from "../../host/sha256.ts";
 import { fieldLine, type Markdown } from "../../markdown/document.ts";
+import { NO_BREAK_SPACE } from "../../markdown/frontmatter.ts";
 import { contentLines, proseLines } from "../../markdown/lines.ts";
 import { outcomesOf } from "../board/outcomes.ts";
 import { TaskFields } from "./fields.ts";
@@ -67,8 +68,10 @@ function typedValues({ frontmatter, text }: Markdown): [key: string, value: unkn
   const isAllText = Object.values(frontmatter.value)
     .flat()
     .every((value) => typeof value === "string");
-  const source = text.slice(frontmatter.start, frontmatter.end).replace(/\r\n?/g, "\n");
-  const typed = isAllText ? frontmatter.value : parseYaml(source, { schema: "failsafe", logLevel: "error" });
+  const source = text.slice(frontmatter.start, frontmatter.end).replace(/\r\n?/g, "\n").replace(NO_BREAK_SPACE, " ");
+  const typed = isAllText
+    ? frontmatter.value
+    : parseDocument(source, { schema: "failsafe", logLevel: "error", uniqueKeys: false }).toJS();
   return Object.entries(frontmatter.value).map(([key, value]) => [key, value === null ? "" : typed[key]]);
 }
 

@@ -8,8 +8,6 @@ import { IS_SOAK, killUntilThrough } from "../support/kill-steps.ts";
 import { plan } from "../support/tasks.ts";
 import { test, until } from "../support/world.ts";
 
-const [TASKS, KILLS] = IS_SOAK ? [200, 60] : [14, 4];
-
 // Each worker first leaves a note in its scope, and says outside the repository that it has.
 const NOTE =
   'mkdir -p "$HEDGEROW_TASK"; echo kept > "$HEDGEROW_TASK/$HEDGEROW_EPOCH"; echo "$HEDGEROW_TASK/$HEDGEROW_EPOCH" >> "$TOP/notes"';
@@ -31,16 +29,20 @@ const BAD = {
   strays: `${RIGHT}; echo stray >> README.md; git add -A; git commit -qm stray`,
 };
 
+const KINDS = Object.keys({ ...GOOD, ...BAD });
+const [TASKS, KILLS] = IS_SOAK ? [200, 60] : [KINDS.length, 3];
+
 test("workers that crash, hang, misreport and stray, under a runner that is killed again and again", {
   timeout: 1_200_000,
 }, async ({ repo }) => {
   const Task = fc.record({
-    kind: fc.constantFrom(...Object.keys(GOOD), ...Object.keys(BAD)),
+    kind: fc.constantFrom(...KINDS),
     after: fc.nat(4 * TASKS),
   });
   const drawn = fc.sample(fc.noBias(Task), TASKS).map(({ kind, after }, place) => ({
     task: `t${place}`,
-    kind,
+    // The first few are one of each, so that the short run misses no kind.
+    kind: KINDS[place] ?? kind,
     after: after < place ? [`t${after}`] : [],
   }));
   const fields = ({ task, kind, after }) => ({

@@ -18,6 +18,9 @@ export interface Member {
 
 const BLOCK = 512;
 const CHUNK_BYTES = 64 * 1024;
+const BATCH_BYTES = 1024 * 1024;
+/** Twice as fast as the default, which pays for the search for credentials. The file is a tenth larger. */
+const LEVEL = 3;
 /** Longer than any credential's telling part, so that none is missed between two chunks. */
 const OVERLAP = 1024;
 
@@ -62,14 +65,31 @@ function* tarOf(members: readonly Member[], mtime: Date, credentials: Set<string
   yield Buffer.alloc(2 * BLOCK);
 }
 
+/** Each write to gzip is a trip to another thread, which costs more than a small file's compression. */
+function* inBatches(chunks: Iterable<Buffer>): Generator<Buffer> {
+  let [batch, length]: [Buffer[], number] = [[], 0];
+  for (const chunk of chunks) {
+    batch.push(chunk);
+    length += chunk.length;
+    if (length < BATCH_BYTES) continue;
+    yield Buffer.concat(batch);
+    [batch, length] = [[], 0];
+  }
+  yield Buffer.concat(batch);
+}
+
 /** Streams a private `.tar.gz` to the disk, and returns the kinds of credential in it. Another thread compresses meanwhile. */
 export async function writeArchive(ctx: Context, file: string, members: readonly Member[]): Promise<string[]> {
   enforceLimit("bundle_members", members.length);
   enforceLimit("bundle_unpacked_bytes", sum(members.map(({ size }) => size + 4 * BLOCK)));
   const credentials = new Set<string>();
   await pipeline(
-    tarOf(members, ctx.now(), credentials),
-    zlib.createGzip({ chunkSize: CHUNK_BYTES, writableHighWaterMark: 8 * CHUNK_BYTES } as zlib.ZlibOptions),
+    inBatches(tarOf(members, ctx.now(), credentials)),
+    zlib.createGzip({
+      level: LEVEL,
+      chunkSize: BATCH_BYTES,
+      writableHighWaterMark: 4 * BATCH_BYTES,
+    } as zlib.ZlibOptions),
     fs.createWriteStream(file, { flags: "wx", mode: 0o600, flush: true }),
     { signal: ctx.signal },
   );

@@ -2,9 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../contract/config.ts";
 import { uninterruptible } from "../contract/context.ts";
+import { pathsBetween } from "../git/history.ts";
 import { type Change, readStatus } from "../git/status.ts";
 import { createHash, hashFile } from "../host/digest.ts";
 import { entryAt, remove } from "../host/files.ts";
+import { readTarget } from "../landing/target.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Session } from "../ownership/session.ts";
@@ -67,11 +69,22 @@ export async function byAuthor(
   return sorted;
 }
 
-/** Landing and closing need a clean worktree, and `setup` can make these files again. */
-export async function clearSetupOutput(repo: Repo, task: string, session: Session): Promise<void> {
+/**
+ * Landing and closing need a clean worktree, and `setup` can make these files again.
+ * For a sync, only those go that the target has another version of.
+ */
+export async function clearSetupOutput(
+  repo: Repo,
+  task: string,
+  session: Session,
+  { forSync = false } = {},
+): Promise<void> {
   if (session.state !== "active" || !(await taskRecord(repo.store, task)).memory.setup_output) return;
-  const { setup } = await byAuthor(repo, task, session, await changesIn(repo, session));
+  const scope = enterWorktree(repo, session);
+  const incoming = forSync && new Set(await pathsBetween(scope, "HEAD", (await readTarget(repo, session.target)).sha));
+  const changes = (await changesIn(repo, session)).filter((change) => !incoming || incoming.has(change.path));
+  const { setup } = await byAuthor(repo, task, session, changes);
   for (const change of setup) if (change.untracked) remove(path.join(session.worktree, change.path));
   const tracked = setup.flatMap((change) => (change.untracked ? [] : change.path));
-  if (tracked.length > 0) await restorePaths(enterWorktree(repo, session), tracked, ["--staged", "--worktree"]);
+  if (tracked.length > 0) await restorePaths(scope, tracked, ["--staged", "--worktree"]);
 }

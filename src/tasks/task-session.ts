@@ -22,7 +22,7 @@ import type { Transaction } from "../store/store.ts";
 import { baseOf, type Start } from "./base.ts";
 import type { TaskSpec } from "./plan/spec.ts";
 import { scopeClaims } from "./readiness.ts";
-import { setUpTask } from "./setup-output.ts";
+import { clearSetupOutput, setUpTask } from "./setup-output.ts";
 import { putTask, type TaskRow, taskRecord } from "./task-table.ts";
 
 export interface OpenedSession {
@@ -57,6 +57,7 @@ export async function openTaskSession(
   // Before `setup`, which runs the code of the tasks that came before.
   if (start.sandboxed)
     markConfined(adminDirOfSession(repo.here.commonDir, session), config.sandbox?.network ?? "inherited");
+  if (existing) await clearSetupOutput(repo, spec.task, session, { forSync: true });
   const level = existing ? await catchUp(repo, session) : { base: session.base_revision, conflicts: [] };
   addCodexFolder(session.repository, session.worktree);
   const setupOutput =

@@ -71,10 +71,14 @@ test("a review branch that was squashed in and kept does not conflict with later
 });
 
 test("what setup writes is neither a worker's stray nor its work", async ({ repo }) => {
+  const changeReadmeOnce = `cd "$HEDGEROW_REPOSITORY" && { grep -q new README.md || { echo new > README.md; git commit -qam New; }; }`;
   plan(
     repo,
     {
-      job: { verify: "test -f built" },
+      job: {
+        verify: "test -f built && grep -q 2 job",
+        work: `test -f built && echo $HEDGEROW_EPOCH > job && ${changeReadmeOnce}`,
+      },
       read: { scope: [], work: "true" },
       idle: { scope: ["built"], retries: 0, work: "true" },
     },

@@ -5,6 +5,12 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export const TOOL_SETS = ["worker", "all"] as const;
 export type ToolSet = (typeof TOOL_SETS)[number];
 
+/** A caller that repeats read-only commands, and knows which worktrees have changed in between. */
+export interface Watcher {
+  /** What `read` gave last time under this name, unless the session's worktree may have changed since. */
+  recall<T>(sessionId: string, name: string, read: () => Promise<T>): Promise<T>;
+}
+
 /** All that the core knows of its caller. It prints nothing and reads no globals. */
 export interface Context {
   readonly cwd: string;
@@ -20,6 +26,8 @@ export interface Context {
   readonly sandboxFolder?: string;
   /** That sandbox's own Git folder has a merge, rebase or the like open, which the host's does not show. */
   readonly sandboxIsMidOperation?: boolean;
+  /** Under a watcher, commands leave interrupted work for others to resume. */
+  readonly watcher?: Watcher;
   now(): Date;
   progress(message: string): void;
   /** Drops progress that is not shown yet, before another program takes the terminal over. */
@@ -34,6 +42,10 @@ export interface Context {
 
 export function at<C extends Context>(ctx: C, cwd: string): C {
   return { ...ctx, cwd };
+}
+
+export function recall<T>({ watcher }: Context, sessionId: string, name: string, read: () => Promise<T>): Promise<T> {
+  return watcher ? watcher.recall(sessionId, name, read) : read();
 }
 
 /** For undoing or finishing work, which must run to its end even after Ctrl-C. */

@@ -1,5 +1,6 @@
 import path from "node:path";
 import pMap from "p-map";
+import { recall } from "../contract/context.ts";
 import { divergences, pathsWithinPairs } from "../git/graph.ts";
 import { operationInProgress } from "../git/operation.ts";
 import { sortedPaths } from "../git/records.ts";
@@ -47,7 +48,7 @@ export async function readFootprints(
 ): Promise<{ footprints: Footprint[]; warnings: string[] }> {
   const warnings: string[] = [];
   const read = async (session: Session): Promise<Footprint[]> => {
-    const work = await readWork(repo, session).catch(() => undefined);
+    const work = await recall(repo, session.session_id, "work", () => readWork(repo, session)).catch(() => undefined);
     repo.signal.throwIfAborted();
     if (work) return [{ session, ...work, paths: [], target: undefined, onTarget: [] }];
     warnings.push(`${session.branch} was left out, because its worktree could not be read`);

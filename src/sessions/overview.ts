@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import * as v from "valibot";
+import { recall } from "../contract/context.ts";
 import { type Divergence, divergences } from "../git/graph.ts";
 import { operationInProgress } from "../git/operation.ts";
 import { copyPatterns, HEADS, listRefs } from "../git/refs.ts";
@@ -48,7 +49,7 @@ export async function describeSessions(repo: Repo, sessions: readonly Session[])
       async (session) => ({
         session,
         agent: await agentStateOf(repo.store, session.session_id),
-        ...(await readWorktree(repo, session)),
+        ...(await recall(repo, session.session_id, "status", () => readWorktree(repo, session))),
       }),
       {
         concurrency: parallelism(),

@@ -42,7 +42,8 @@ export async function withRepoAsItIs<T>(ctx: Context, work: Work<T>): Promise<T>
 /** Opens the repository, first finishing or undoing whatever a dead process left half done. */
 export function withRepo<T>(ctx: Context, work: Work<T>): Promise<T> {
   return withRepoAsItIs(ctx, async (repo, opened) => {
-    for (const { owner, kind } of await listIntents(repo.store)) {
+    // Resuming takes Git's locks in a worktree where an agent may be at work.
+    for (const { owner, kind } of ctx.watcher ? [] : await listIntents(repo.store)) {
       // One session's trouble must not stop the others' commands. `doctor` reports it.
       await resumeIfInterrupted(repo, owner).catch((error) =>
         ctx.progress(`Could not resume an interrupted ${kind}: ${asRefusal(error).message}`),

@@ -1407,6 +1407,8 @@ export type TaskAddResult = Success & {
 export type TaskListInput = {
   /** Only those in this state */
   state?: "draft" | "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped" | undefined;
+  /** Only those that wait on the review branch, and that the target lacks */
+  in_review?: boolean | undefined;
   /** How many to list. Default: 1000 */
   limit?: number | undefined;
   /** How many to skip */
@@ -1423,6 +1425,7 @@ export type TaskListResult = Success & {
     session_id: string | null;
     landed_on: string | null;
   }>;
+  target?: string | undefined;
   total: number;
   truncated: boolean;
   warnings: string[];

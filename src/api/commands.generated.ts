@@ -66,6 +66,11 @@ export function status(input?: T.StatusInput, options?: CallOptions): Promise<T.
   return callCommand("status", input, options);
 }
 
+/** Serve a live, read-only page of the sessions, tasks and landings. It prints the page's address, and serves on loopback until it is interrupted. The address holds a secret token, and stays the same the next time. */
+export function ui(input?: T.UiInput, options?: CallOptions): Promise<T.UiResult> {
+  return callCommand("ui", input, options);
+}
+
 /** Copy the included files that are missing, and run `setup` again. */
 export function sessionSetup(input?: T.SessionSetupInput, options?: CallOptions): Promise<T.SessionSetupResult> {
   return callCommand("session setup", input, options);

@@ -8,7 +8,7 @@ export function contextFor({ cwd = ".", env: given = process.env, signal, onProg
   const env = { ...given };
   // Every bundle lies beside the launcher.
   const script = path.join(import.meta.dirname, "hedgerow.cjs");
-  return {
+  const ctx: Context = {
     cwd: path.isAbsolute(cwd) ? cwd : path.resolve(currentFolder(), cwd),
     env,
     signal: signal ?? new AbortController().signal,
@@ -35,7 +35,9 @@ export function contextFor({ cwd = ".", env: given = process.env, signal, onProg
         .unref();
     },
     serveMcp,
+    serveDashboard: async (place) => (await import("../dashboard/server.ts")).serve(ctx, place),
   };
+  return ctx;
 }
 
 export async function serveMcp(ctx: Context, tools: ToolSet): Promise<void> {

@@ -519,6 +519,8 @@ export type SessionCreateResult = Success & {
 export type StatusInput = {
   /** Only this session */
   session?: string | undefined;
+  /** Keep it current, with who is stuck, what will conflict and what is ready. In a pipe or with --json, print the result again whenever it changes */
+  follow?: boolean | undefined;
   /** How many to list. Default: 256 */
   limit?: number | undefined;
   /** How many to skip */
@@ -563,6 +565,15 @@ export type StatusResult = Success & {
   }>;
   total: number;
   truncated: boolean;
+};
+
+export type UiInput = {
+  /** The port, or 0 for any free one. Default: the same as last time */
+  port?: number | undefined;
+};
+
+export type UiResult = Success & {
+  url: string;
 };
 
 export type SessionSetupInput = {

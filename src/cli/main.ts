@@ -10,7 +10,7 @@ import { line } from "../contract/view.ts";
 import { asksForHelp, readFlags } from "./flags.ts";
 import { type Invocation, isGroup, splitInvocation, unknownCommand, wantsJson } from "./invocation.ts";
 import { jsonOutput, type Output, textOutput } from "./output.ts";
-import { processContext } from "./process-context.ts";
+import { leaveFolder, processContext } from "./process-context.ts";
 import { readStandardInput } from "./standard-input.ts";
 
 async function main(argv: string[]): Promise<number> {
@@ -52,6 +52,10 @@ async function run(
   let status: number = EXIT.done;
   let input: Record<string, unknown> | undefined = { ...readFlags(command, args), ...(json && command.whenJson) };
   if (command.stdin) input[command.stdin] ??= await readStandardInput();
+  if (name === "status" && input.follow) {
+    await (await import("./watch.ts")).watchStatus(ctx, input, output, json);
+    return status;
+  }
   for (let following = false; input; following = true) {
     const result: object | undefined = await execute(ctx, command, input).catch((error) => {
       // Ctrl-C is how following ends.
@@ -62,6 +66,10 @@ async function run(
     status = command.exitStatus?.(result) ?? status;
     const wasRead = await output.result(name, result, () => command.view(result), command);
     input = wasRead ? command.resume?.(input, result) : undefined;
+  }
+  if (command.outlastsResult) {
+    leaveFolder(ctx);
+    await new Promise((resolve) => process.once("beforeExit", resolve));
   }
   return status;
 }

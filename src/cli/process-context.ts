@@ -9,9 +9,13 @@ export function processContext(onProgress: Context["progress"]): Context {
   return {
     ...contextFor({ signal: interrupt.signal, onProgress }),
     serveMcp(ctx, tools) {
-      // A server that stayed in a worktree would keep others from closing that session.
-      process.chdir(path.parse(ctx.cwd).root);
+      leaveFolder(ctx);
       return serveMcp(ctx, tools);
     },
   };
+}
+
+/** A server that stayed in a worktree would keep others from closing that session. */
+export function leaveFolder({ cwd }: Context): void {
+  process.chdir(path.parse(cwd).root);
 }

@@ -21,6 +21,7 @@ export const CATALOG = {
 
   "session create": { section: "Sessions", tool: "worker", everyday: true, load: () => import("./session/create.ts") },
   status: { section: "Sessions", tool: "worker", everyday: true, load: () => import("./status.ts") },
+  ui: { section: "Sessions", everyday: true, load: () => import("./ui.ts") },
   "session setup": { section: "Sessions", load: () => import("./workspace/setup.ts") },
   "session env": { section: "Sessions", load: () => import("./workspace/env.ts") },
   "session id": { section: "Sessions", load: () => import("./session/id.ts") },

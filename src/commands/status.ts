@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { listWaits, Wait } from "../claims/wait.ts";
 import { defineCommand } from "../contract/command.ts";
-import { paged, text } from "../contract/fields.ts";
+import { flag, paged, text } from "../contract/fields.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { line, note, toned } from "../contract/view.ts";
 import { some } from "../contract/wording.ts";
@@ -16,7 +16,14 @@ import { moreNote } from "./shared/views.ts";
 export const command = defineCommand({
   summary: "Show every open session at a glance",
   effect: "read",
-  input: { session: text("session", "Only this session"), ...paging(LIMITS.status_rows) },
+  input: {
+    session: text("session", "Only this session"),
+    follow: flag(
+      "Keep it current, with who is stuck, what will conflict and what is ready. In a pipe or with --json, print the result again whenever it changes",
+      { flag: "watch", short: "w" },
+    ),
+    ...paging(LIMITS.status_rows),
+  },
   result: v.object({
     repository: v.string(),
     managed_worktree_root: v.string(),

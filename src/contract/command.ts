@@ -20,6 +20,8 @@ export interface Command<Entries extends v.ObjectEntries = v.ObjectEntries, Resu
   stdin?: string;
   /** It takes over the process's standard streams, so it is no MCP tool. */
   needsTerminal?: boolean;
+  /** It leaves something running, so the process stays until that ends. */
+  outlastsResult?: boolean;
   /** Standard output belongs to the program that it ran, so its own view goes to standard error. */
   viewIsAside?: boolean;
   /** Input that `--json` implies. */

@@ -11,6 +11,12 @@ export interface Watcher {
   recall<T>(sessionId: string, name: string, read: () => Promise<T>): Promise<T>;
 }
 
+export interface DashboardPlace {
+  repository: string;
+  commonDir: string;
+  port?: number;
+}
+
 /** All that the core knows of its caller. It prints nothing and reads no globals. */
 export interface Context {
   readonly cwd: string;
@@ -38,6 +44,8 @@ export interface Context {
   detach(cwd: string, argv: string[]): void;
   /** Serves MCP until standard input ends. Only a caller that has standard streams to lend gives it. */
   serveMcp?(ctx: Context, tools: ToolSet): Promise<void>;
+  /** Starts the dashboard and gives its address. It serves until the caller's own signal fires, which outlives the call. */
+  serveDashboard?(place: DashboardPlace): Promise<string>;
 }
 
 export function at<C extends Context>(ctx: C, cwd: string): C {

@@ -1,0 +1,61 @@
+import type { Context } from "../contract/context.ts";
+import { lossyRecords } from "../git/records.ts";
+import { git } from "../git/run.ts";
+import { type Answer, ask, EVERY } from "./ask.ts";
+
+const SHOWN = { events: 300, landings: 100, trash: 50, troubled_tasks: 50, files: 20_000 };
+
+/** How each kind of fact is read. */
+export const READERS = {
+  async roster(ctx: Context) {
+    const [{ sessions }, { repository, waits }] = await Promise.all([
+      ask(ctx, "session list", EVERY),
+      // Past its last page, `status` reads no worktree.
+      ask(ctx, "status", { offset: EVERY.limit }),
+    ]);
+    return { repository, sessions, waits };
+  },
+  claims: async (ctx: Context) => (await ask(ctx, "session claims", EVERY)).claims,
+  events: async (ctx: Context) => (await ask(ctx, "log", { limit: SHOWN.events })).events,
+  async queue(ctx: Context) {
+    const { entries: open } = await ask(ctx, "queue", EVERY);
+    const { entries } = await ask(ctx, "queue", { all: true, limit: SHOWN.landings });
+    return { open, ended: entries.filter(({ state }) => state !== "waiting" && state !== "checking") };
+  },
+  trash: (ctx: Context) => ask(ctx, "trash list", { limit: SHOWN.trash }),
+  async plan(ctx: Context) {
+    const { tasks, warnings } = await ask(ctx, "task list", EVERY);
+    const details = new Map<string, Answer<"task show">>();
+    for (const { task } of tasks.filter(mayHaveFailed).slice(0, SHOWN.troubled_tasks))
+      details.set(task, await ask(ctx, "task show", { task }));
+    return { tasks, warnings, details };
+  },
+  status: async (ctx: Context) => (await ask(ctx, "status", EVERY)).sessions,
+  forecast: (ctx: Context) => ask(ctx, "forecast"),
+  review: (ctx: Context) => ask(ctx, "task list", { ...EVERY, in_review: true }),
+  /** The ground that the map is drawn on. A repository without a commit has none. */
+  async files(ctx: Context) {
+    const { stdout } = await git(ctx, ["ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD"], {
+      expect: [0, 128],
+    });
+    const files = lossyRecords(stdout);
+    return files.length > SHOWN.files ? files.sort((a, b) => a.length - b.length).slice(0, SHOWN.files) : files;
+  },
+};
+
+export type Topic = keyof typeof READERS;
+
+/** What the commands last said. A topic is absent until it has been read. */
+export type Facts = { [Name in Topic]?: Awaited<ReturnType<(typeof READERS)[Name]>> } & {
+  /** When each session's files were last seen to change. */
+  edits: Map<string, string>;
+  /** Why a topic could not be read this time. */
+  faults: Map<Topic, string>;
+};
+
+export type Task = Answer<"task list">["tasks"][number];
+
+function mayHaveFailed({ state, attempt }: Task): boolean {
+  if (state === "assigned" || state === "running") return attempt > 1;
+  return attempt > 0 && state !== "accepted" && state !== "stopped";
+}

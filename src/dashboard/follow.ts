@@ -1,0 +1,101 @@
+import { setMaxListeners } from "node:events";
+import type { Context } from "../contract/context.ts";
+import { asRefusal } from "../contract/refusal.ts";
+import { ask } from "./ask.ts";
+import { type Facts, READERS, type Topic } from "./facts.ts";
+import { paced, rest } from "./pace.ts";
+import { type Change, Worktrees } from "./worktrees.ts";
+
+/** The store's topics, and the events that can change each. */
+const FROM_STORE = {
+  events: /^/,
+  roster: /^/,
+  claims: /^(claims|session|create|restore)\./,
+  queue: /^(land|target)\./,
+  trash: /^(session|trash)\./,
+  plan: /^(task|land|target)\./,
+} satisfies Partial<Record<Topic, RegExp>>;
+const STORE_TOPICS = Object.keys(FROM_STORE) as (keyof typeof FROM_STORE)[];
+const TOPICS = Object.keys(READERS) as Topic[];
+
+/** A process dies, or a lease lapses, without an event. So everything is looked at again, rarely enough to cost little. */
+const LOOK = { least_ms: 10_000, most_ms: 120_000, rest_factor: 200 };
+const RETRY_MS = 1000;
+
+/** Keeps the facts current until the context is cancelled. The store's come first, and Git's follow. */
+export async function follow(
+  caller: Context,
+  commonDir: string,
+  onNews: (facts: Facts, ctx: Context) => void | Promise<void>,
+): Promise<void> {
+  const { signal } = caller;
+  setMaxListeners(0, signal);
+  const facts: Facts = { edits: new Map(), faults: new Map() };
+  const worktrees = new Worktrees(commonDir, onChange);
+  const ctx: Context = { ...caller, watcher: worktrees, progress: () => {} };
+  const announce = paced(signal, 4, async () => onNews(facts, ctx));
+  let hasPainted = false;
+
+  const read = async (topic: Topic): Promise<void> => {
+    try {
+      Object.assign(facts, { [topic]: await READERS[topic](ctx) });
+      facts.faults.delete(topic);
+    } catch (error) {
+      facts.faults.set(topic, asRefusal(error).message);
+    }
+    if (hasPainted) void announce();
+  };
+  const feeds = new Map(TOPICS.map((topic) => [topic, paced(signal, topic === "files" ? 20 : 1, () => read(topic))]));
+  const refresh = (...topics: Topic[]): Promise<unknown> => Promise.all(topics.map((topic) => feeds.get(topic)?.()));
+  const settle = paced(signal, 1, async () => {
+    await worktrees.settle(facts, signal).catch(() => {});
+  });
+  const refreshWork = (): Promise<unknown> => settle().then(() => refresh("status", "forecast"));
+
+  function onChange(change: Change): void {
+    if (change.of === "worktree") facts.edits.set(change.sessionId, ctx.now().toISOString());
+    if (change.of !== "plan") void refreshWork();
+    if (change.of === "branches") void refresh("review", "files");
+    if (change.of === "plan") void refresh("plan");
+  }
+
+  async function followLog(): Promise<void> {
+    let after = facts.events?.at(-1)?.event_id ?? 0;
+    while (!signal.aborted) {
+      const batch = await ask(ctx, "log", { after, follow: true, limit: 1000 }).catch(() => undefined);
+      if (!batch) {
+        await refresh("events");
+        await rest(RETRY_MS, signal);
+        continue;
+      }
+      after = batch.events.at(-1)?.event_id ?? after;
+      for (const { session_id } of batch.events) if (session_id) worktrees.forget(session_id);
+      const isStale = (topic: keyof typeof FROM_STORE): boolean =>
+        facts.faults.has(topic) || batch.events.some(({ kind }) => FROM_STORE[topic].test(kind));
+      void refresh(...STORE_TOPICS.filter(isStale)).then(refreshWork);
+      if (isStale("queue")) void refresh("review");
+    }
+  }
+
+  async function lookNowAndThen(): Promise<void> {
+    await Promise.all([refresh("files", "review"), refreshWork()]);
+    for (let pause = LOOK.least_ms; ; ) {
+      await rest(pause, signal);
+      if (signal.aborted) return;
+      const began = performance.now();
+      worktrees.forgetOldest();
+      await Promise.all([refresh("roster", "queue", "plan", "review"), refresh(...facts.faults.keys()), refreshWork()]);
+      pause = Math.min(LOOK.most_ms, Math.max(LOOK.least_ms, (performance.now() - began) * LOOK.rest_factor));
+    }
+  }
+
+  // The log is read first, so that whatever happens during the other reads comes after its last event.
+  await refresh("events");
+  await refresh(...STORE_TOPICS.filter((topic) => topic !== "events"));
+  hasPainted = true;
+  await announce();
+  await Promise.all([followLog(), lookNowAndThen()]);
+  worktrees.close();
+  // A cancelled forecast still has its scratch folder to remove.
+  await refresh("forecast");
+}

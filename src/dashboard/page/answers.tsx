@@ -1,0 +1,114 @@
+import type { ComponentChildren, VNode } from "preact";
+import { count } from "../../contract/wording.ts";
+import type { Board, Item } from "../board.ts";
+import { Command, type Focus, Swatch } from "./parts.tsx";
+
+const LISTED = 100;
+
+interface CardProps {
+  id: string;
+  title: string;
+  amount: number | undefined;
+  tone: string;
+  note?: string;
+  children: ComponentChildren;
+}
+
+function Card({ id, title, amount, tone, note, children }: CardProps): VNode {
+  return (
+    <section id={id} class={`card panel ${amount ? tone : "calm"}`} aria-label={title}>
+      <header>
+        <strong>{amount ?? "…"}</strong>
+        <h2>{title}</h2>
+        <span class="muted">{note}</span>
+      </header>
+      {children}
+    </section>
+  );
+}
+
+function Items({ items, focus, none }: { items: Item[]; focus: Focus; none: string }): VNode {
+  if (items.length === 0) return <p class="none muted">{none}</p>;
+  return (
+    <ul class="items scroll">
+      {items.slice(0, LISTED).map(({ title, detail, branches: [branch], task, steps }) => (
+        <li key={title + detail}>
+          <p title={`${title}: ${detail}`}>
+            {branch && <Swatch branch={branch} />}
+            <button type="button" class="name" onClick={() => (task ? focus.openTask(task) : focus.select(branch))}>
+              {title}
+            </button>{" "}
+            <span class="muted">{detail}</span>
+          </p>
+          {steps.map((step) => (
+            <Command key={step.command} {...step} />
+          ))}
+        </li>
+      ))}
+      {items.length > LISTED && <li class="muted">and {items.length - LISTED} more</li>}
+    </ul>
+  );
+}
+
+/** The four things that a supervisor comes to learn. */
+export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode {
+  const { rows, stuck, conflicts, ready } = board;
+  const tally = Map.groupBy(rows, ({ standing }) => standing);
+  const working = tally.get("working")?.length ?? 0;
+  const { overlaps = 0, warnings = [] } = conflicts ?? {};
+  return (
+    <div class="answers">
+      <Card id="working" title="Working" amount={working} tone="working" note={`of ${count(rows.length, "session")}`}>
+        {/* The table below is the way in for a keyboard, and says all of this in words. */}
+        <div class={rows.length > 40 ? "field dense scroll" : "field scroll"} aria-hidden="true">
+          {rows.map(({ id, branch, standing, doing }) => (
+            <button
+              key={id}
+              type="button"
+              tabIndex={-1}
+              class={focus.includes(branch) ? standing : `${standing} faded`}
+              title={`${branch}: ${doing}`}
+              onClick={() => focus.select(branch === focus.selected ? undefined : branch)}
+            />
+          ))}
+        </div>
+        <p class="legend muted">
+          {[...tally].map(([standing, { length }]) => (
+            <span key={standing} class={standing}>
+              {length} {standing}
+            </span>
+          ))}
+        </p>
+      </Card>
+      <Card
+        id="stuck"
+        title="Stuck or waiting"
+        amount={stuck.length}
+        tone={stuck.some(({ tone }) => tone === "bad") ? "bad" : "warn"}
+      >
+        <Items items={stuck} focus={focus} none="Nobody is held up." />
+      </Card>
+      <Card
+        id="conflicts"
+        title="Will conflict"
+        amount={conflicts?.total}
+        tone="bad"
+        note={overlaps > 0 ? count(overlaps, "clean overlap") : undefined}
+      >
+        <Items
+          items={conflicts?.items ?? []}
+          focus={focus}
+          none={conflicts ? "Everything merges cleanly, uncommitted work included." : "Merging in memory…"}
+        />
+        {warnings.length > 0 && (
+          <p class="legend warn" title={warnings.join("\n")}>
+            {warnings[0]}
+          </p>
+        )}
+      </Card>
+      <Card id="ready" title="Ready to review" amount={ready.length} tone="good">
+        <Items items={ready} focus={focus} none="Nothing waits for you." />
+      </Card>
+    </div>
+  );
+}

@@ -1,5 +1,6 @@
 import { defineConfig, type Plugin } from "rolldown";
 import { inlineAssets } from "./scripts/assets.ts";
+import { dashboardPage } from "./scripts/dashboard-build.ts";
 import { declarations } from "./scripts/declarations.ts";
 import { licenceNotices, packageFolderOf } from "./scripts/licence-notices.ts";
 import { packProgram } from "./scripts/pack-program.ts";
@@ -78,4 +79,5 @@ export default defineConfig([
     // A sandbox sees only `dist`, without the package.json that would say what a `.js` file is.
     output: { dir: "dist", entryFileNames: "[name].mjs" },
   },
+  dashboardPage,
 ]);

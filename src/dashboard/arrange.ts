@@ -1,4 +1,5 @@
 import { LIMITS } from "../contract/limits.ts";
+import { some } from "../contract/wording.ts";
 import { describeConflict, failureOf, typed, whatIsReady, whoIsStuck } from "./attention.ts";
 import type { Board, Holding, Item, Moment, Row, Standing } from "./board.ts";
 import type { Facts } from "./facts.ts";
@@ -83,16 +84,18 @@ function rowsOf(facts: Facts, board: Pick<Board, "stuck" | "ready" | "timeline" 
     const [measured, task, moment] = [measures.get(id), tasks.get(id), latest.get(branch)];
     const edited = facts.edits.get(id) ?? "";
     const active_at = [updated_at, moment?.at ?? "", edited].sort().at(-1) ?? updated_at;
+    const held = (board.claims[id] ?? []).map(([resource]) => resource);
     const describe = (): [Standing, string] => {
       const [trouble, landing, offer] = [stuck.get(branch), landings.get(id), ready.get(branch)];
       if (trouble) return [trouble.tone === "bad" ? "stuck" : "waiting", trouble.detail];
-      if (landing) return ["landing", `${landing.state === "checking" ? "Checking" : "Queued"} for ${target}`];
+      if (landing) return ["landing", `${landing.state === "checking" ? "is being checked" : "queued"} for ${target}`];
       if (offer) return ["ready", offer.detail];
       const isLive = measured?.agent === "running" || task?.state === "running";
       const isEditing = active_at === edited && !!measured?.changed_files;
       return [
         isLive || now.getTime() - Date.parse(active_at) < RECENT_MS ? "working" : "idle",
-        measured?.condition ?? (isEditing ? "edited files" : (moment?.what ?? "")),
+        measured?.condition ??
+          (isEditing ? "edited files" : (moment?.what ?? (held.length > 0 ? `holds ${some(held)}` : ""))),
       ];
     };
     const [standing, doing] = describe();
@@ -100,7 +103,7 @@ function rowsOf(facts: Facts, board: Pick<Board, "stuck" | "ready" | "timeline" 
       ...{ id, branch, target, worktree, standing, doing, active_at },
       label: task?.title ?? label,
       host: hasHosts ? hostOf(measured) : null,
-      claims: board.claims[id]?.length ?? 0,
+      claims: held.length,
       ...(measured && { ahead: measured.ahead, behind: measured.behind, changed: measured.changed_files }),
     };
   });

@@ -34,8 +34,8 @@ function aboutTask({ roster }: Facts, { task, session_id }: Task): Pick<Item, "t
 export function failureOf({ plan }: Facts, task: string): string | null {
   const { audit, failure } = plan?.details.get(task)?.attempts.findLast((one) => one.audit || one.failure) ?? {};
   const failed = audit?.checks.find(({ status }) => status === "fail" || status === "unknown");
-  if (failed) return `Failed its audit on ${failed.id}: ${shortLine(failed.summary)}`;
-  return failure ? shortLine(failure.findings[0] ?? failure.cause) : null;
+  if (failed) return `failed its audit on ${failed.id}: ${shortLine(failed.summary)}`;
+  return failure ? `failed: ${shortLine(failure.findings[0] ?? failure.cause)}` : null;
 }
 
 function stuckTasks(facts: Facts): Item[] {
@@ -47,7 +47,14 @@ function stuckTasks(facts: Facts): Item[] {
     const { why, argv } = wayOn({ task, state, attempt });
     const isSpent = shown && last && !hasBudget(shown.retries_used, last, shown.plan.retries);
     const steps = [step(isSpent ? "Raise retries in its file, then queue it again" : why, ...argv)];
-    return [{ ...aboutTask(facts, entry), detail: failure ?? `It is ${state}`, tone: "bad", steps }];
+    return [
+      {
+        ...aboutTask(facts, entry),
+        detail: failure ?? (state === "blocked" ? "is blocked" : "needs a correction"),
+        tone: "bad",
+        steps,
+      },
+    ];
   });
 }
 
@@ -57,13 +64,13 @@ function troubleOf(session: Session): Pick<Item, "detail" | "steps"> | undefined
   const { branch, condition, claims } = session;
   if (condition === "orphaned" && !hasOnlyCommits(session))
     return {
-      detail: `Its agent is gone, and it holds ${count(claims, "claim")}`,
+      detail: `lost its agent, and holds ${count(claims, "claim")}`,
       steps: [step("Move it to the trash, unless you start an agent in it again", "session", "discard", branch)],
     };
   if (condition === "setup failed")
-    return { detail: "Its setup failed", steps: [step("Run it again", "session", "setup", branch)] };
+    return { detail: "failed its setup", steps: [step("Run it again", "session", "setup", branch)] };
   if ([...PRESENCE_STATES, "branch-missing", "unreadable"].includes(condition ?? ""))
-    return { detail: `Its worktree needs repair: ${condition}`, steps: [step(REPAIR.why, ...REPAIR.argv)] };
+    return { detail: `needs repair: ${condition}`, steps: [step(REPAIR.why, ...REPAIR.argv)] };
   return undefined;
 }
 
@@ -77,7 +84,7 @@ function failedLanding({ queue, events = [] }: Facts, { session_id, branch }: Se
     last.code === "LAND_CONFLICT"
       ? step("Resolve the conflict in its worktree", "session", "sync", branch, "--resolve")
       : step("Mend it, and land it again", "land", branch);
-  return [{ ...about(branch), detail: `Failed to land on ${last.target}: ${last.code}`, tone: "bad", steps: [next] }];
+  return [{ ...about(branch), detail: `failed to land on ${last.target}: ${last.code}`, tone: "bad", steps: [next] }];
 }
 
 function waits({ roster, status = [] }: Facts): Item[] {
@@ -87,7 +94,7 @@ function waits({ roster, status = [] }: Facts): Item[] {
     const next = isOrphaned
       ? step("Its agent is gone, so free its claims", "session", "release", "--all", "--force", "--session", holder)
       : step(`When ${holder} is done, landing it frees its claims`, "land", holder);
-    const detail = `Waits for ${some(waiting_for)} to release ${some(resources)}`;
+    const detail = `waits for ${some(waiting_for)} to release ${some(resources)}`;
     return { ...about(branch), detail, tone: "warn", steps: [next] };
   });
 }
@@ -102,7 +109,7 @@ export function whoIsStuck(facts: Facts): Item[] {
   const plan = (facts.plan?.warnings ?? []).map(
     (detail): Item => ({
       title: "The plan",
-      detail,
+      detail: detail.replace(/^The plan |\. See .*/g, ""),
       tone: "bad",
       branches: [],
       steps: [step("See its faults", "task", "validate")],
@@ -117,7 +124,7 @@ export function describeConflict({ branches, paths, with_target }: Answer<"forec
   const next = with_target
     ? step("Resolve it now", "session", "sync", one, "--resolve")
     : step(`Once ${one} has landed, resolve it in ${other}`, "session", "sync", other, "--resolve");
-  return { title: `${one} and ${other}`, detail: some(paths), tone: "bad", branches, steps: [next] };
+  return { title: `${one} and ${other}`, detail: `in ${some(paths)}`, tone: "bad", branches, steps: [next] };
 }
 
 function reviewBranch({ review }: Facts): Item[] {
@@ -126,7 +133,7 @@ function reviewBranch({ review }: Facts): Item[] {
     { why: "Read it", command: `git log -p ${quoteWord(`${review.target}..${REVIEW_BRANCH}`)}` },
     step(`Land it on ${review.target}`, "run", "--land"),
   ];
-  const detail = `${count(review.total, "accepted task")}: ${some(review.tasks.map(({ task }) => task))}`;
+  const detail = `has ${count(review.total, "accepted task")}: ${some(review.tasks.map(({ task }) => task))}`;
   return [{ title: REVIEW_BRANCH, detail, tone: "good", branches: [], steps }];
 }
 
@@ -145,8 +152,8 @@ export function whatIsReady(facts: Facts, stuck: readonly Item[]): Item[] {
     if (!branch || busy.has(branch)) return [];
     const { why, argv } = wayOn({ task, state, attempt });
     return state === "reported"
-      ? [{ ...item, detail: "Reported, and not yet accepted", steps: [step(why, ...argv)] }]
-      : [{ ...item, detail: "Accepted, and not yet landed", steps: [step("Land it", "land", branch)] }];
+      ? [{ ...item, detail: "has reported", steps: [step(why, ...argv)] }]
+      : [{ ...item, detail: "is accepted, and has not landed", steps: [step("Land it", "land", branch)] }];
   });
   const sessions = freeSessions(facts)
     .filter((session) => hasOnlyCommits(session) && session.agent !== "running" && !busy.has(session.branch))
@@ -154,7 +161,7 @@ export function whatIsReady(facts: Facts, stuck: readonly Item[]): Item[] {
     .map(
       ({ branch, ahead, target }): Item => ({
         ...about(branch),
-        detail: `${count(ahead ?? 0, "commit")} for ${target}, and nothing uncommitted`,
+        detail: `has ${count(ahead ?? 0, "commit")} for ${target}`,
         tone: "good",
         steps: [step("Land it", "land", branch)],
       }),

@@ -11,13 +11,20 @@ export function rest(ms: number, signal: AbortSignal): Promise<void> {
  */
 export function paced(signal: AbortSignal, restFactor: number, work: () => Promise<void>): () => Promise<void> {
   let rested = Promise.resolve();
+  let lastLength = 0;
   let next: Promise<void> | undefined;
   return () => {
     next ??= rested.then(() => {
       next = undefined;
       const began = performance.now();
       const run = signal.aborted ? Promise.resolve() : Promise.resolve().then(work);
-      rested = run.then(() => rest((performance.now() - began) * restFactor, signal));
+      rested = run.then(() => {
+        // One slow run, such as the first, must not hold up the next news.
+        const length = performance.now() - began;
+        const usual = Math.min(length, lastLength);
+        lastLength = length;
+        return rest(usual * restFactor, signal);
+      });
       return run;
     });
     return next;

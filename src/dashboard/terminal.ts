@@ -23,7 +23,7 @@ export function viewBoard(
     items
       .slice(0, ITEMS_EACH)
       .flatMap(({ title, detail, tone, steps }) => [
-        line(toned(tone, heading), `${title}: ${shortLine(detail, 100)}`),
+        line(toned(tone, heading), `${title} ${shortLine(detail, 100)}`),
         ...steps.map(({ why, command }) => line(" ", toned("dim", `${why}:`), toned("strong", command))),
       ]);
   const attention = [

@@ -40,6 +40,8 @@ function phrase({ kind, data }: LogEvent): [what: string, tone?: Tone] {
       return [`was given attempt ${data.attempt}`];
     case "task.running":
       return ["started work"];
+    case "task.queued":
+      return ["was queued again"];
     case "task.reported":
       return ["reported"];
     case "task.accepted":

@@ -31,15 +31,16 @@ function Items({ items, focus, none }: { items: Item[]; focus: Focus; none: stri
   if (items.length === 0) return <p class="none muted">{none}</p>;
   return (
     <ul class="items scroll">
-      {items.slice(0, LISTED).map(({ title, detail, branches: [branch], task, steps }) => (
+      {items.slice(0, LISTED).map(({ title, detail, tone, branches: [branch], task, steps }) => (
         <li key={title + detail}>
-          <p title={`${title}: ${detail}`}>
+          <p title={`${title} ${detail}`}>
             {branch && <Swatch branch={branch} />}
             <button type="button" class="name" onClick={() => (task ? focus.openTask(task) : focus.select(branch))}>
               {title}
             </button>{" "}
-            <span class="muted">{detail}</span>
+            {detail}
           </p>
+          {tone !== "good" && <small>{steps[0]?.why}:</small>}
           {steps.map((step) => (
             <Command key={step.command} {...step} />
           ))}
@@ -55,12 +56,13 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
   const { rows, stuck, conflicts, ready } = board;
   const tally = Map.groupBy(rows, ({ standing }) => standing);
   const working = tally.get("working")?.length ?? 0;
+  const isNamed = rows.length <= 10;
   const { overlaps = 0, warnings = [] } = conflicts ?? {};
   return (
     <div class="answers">
       <Card id="working" title="Working" amount={working} tone="working" note={`of ${count(rows.length, "session")}`}>
         {/* The table below is the way in for a keyboard, and says all of this in words. */}
-        <div class={rows.length > 40 ? "field dense scroll" : "field scroll"} aria-hidden="true">
+        <div class={`field scroll ${isNamed ? "named" : rows.length > 40 ? "dense" : ""}`} aria-hidden="true">
           {rows.map(({ id, branch, standing, doing }) => (
             <button
               key={id}
@@ -69,7 +71,9 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
               class={focus.includes(branch) ? standing : `${standing} faded`}
               title={`${branch}: ${doing}`}
               onClick={() => focus.select(branch === focus.selected ? undefined : branch)}
-            />
+            >
+              {isNamed && branch}
+            </button>
           ))}
         </div>
         <p class="legend muted">

@@ -66,14 +66,14 @@ function Panels({ board, filter }: { board: Board; filter: string }): VNode {
       {isUnused ? <Welcome /> : <Answers board={board} focus={focus} />}
       {!isUnused && <Sessions board={board} rows={rows} focus={focus} />}
       <RepositoryMap board={board} focus={focus} />
-      {board.tasks.total > 0 && <TaskGraph board={board} focus={focus} />}
       {!isUnused && (
-        <div class="history">
-          <Timeline board={board} focus={focus} />
+        <div class="flow">
+          {board.tasks.total > 0 && <TaskGraph board={board} focus={focus} />}
           <Queue board={board} />
           <Trash board={board} />
         </div>
       )}
+      {!isUnused && <Timeline board={board} focus={focus} />}
       {task !== undefined && <TaskDialog task={task} version={String(lastWord)} onClose={() => openTask(undefined)} />}
     </main>
   );

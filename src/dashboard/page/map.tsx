@@ -7,8 +7,8 @@ import { useSize } from "./size.ts";
 import { type Box, divide, type Plot, survey } from "./treemap.ts";
 
 const LABEL_HEIGHT = 19;
-/** A folder shows its contents when each gets this many square pixels. */
-const AREA_EACH = 700;
+/** A folder shows its contents when each gets this many square pixels, or half that if some are held. */
+const AREA_EACH = 1000;
 const MOST_TILES_EACH = 400;
 const MOST_STRIPES = 24;
 
@@ -42,7 +42,11 @@ function tilesIn(folder: Plot, area: Box, inherited: Plot["claims"], depth: numb
       height: box.height - LABEL_HEIGHT - 3,
     };
     const { size } = plot.children;
-    const isOpen = size > 0 && inner.height > 22 && inner.width > 48 && inner.width * inner.height > size * AREA_EACH;
+    const isOpen =
+      size > 0 &&
+      inner.height > 22 &&
+      inner.width > 48 &&
+      inner.width * inner.height > size * (plot.holders.size > 0 ? AREA_EACH / 2 : AREA_EACH);
     const label = plot.path.slice(folder.path ? folder.path.length + 1 : 0) + (size > 0 ? "/" : "");
     const tile = { plot, box, label, claims, isOpen, depth };
     return isOpen ? [tile, ...tilesIn(plot, inner, claims, depth + 1)] : [tile];
@@ -60,7 +64,7 @@ function TileView({ tile, focus, enter }: { tile: Tile; focus: Focus; enter(path
     held: owner !== undefined,
     read: claims[0]?.mode === "read",
     clash: plot.hasConflict && !isOpen,
-    faded: !isOpen && branches.length > 0 && !branches.some(focus.includes),
+    faded: !isOpen && owner !== undefined && !branches.some(focus.includes),
   };
   const who = claims.length > 0 ? claims.map(({ branch, mode }) => `${branch} (${mode})`) : branches;
   const about = `${plot.path}: ${who.length > 0 ? some(who) : "free"}${plot.hasConflict ? ", will conflict" : ""}`;
@@ -84,7 +88,7 @@ function TileView({ tile, focus, enter }: { tile: Tile; focus: Focus; enter(path
         plot.children.size > 0 ? enter(plot.path) : focus.select(owner === focus.selected ? undefined : owner)
       }
     >
-      {box.width > 30 && box.height > 17 && (
+      {box.width > Math.min(branches.length > 0 ? 36 : 64, label.length * 6.5 + 8) && box.height > 17 && (
         <span>
           {label}
           {plot.claims[0] && isOpen && <small> {owner}</small>}
@@ -92,7 +96,7 @@ function TileView({ tile, focus, enter }: { tile: Tile; focus: Focus; enter(path
       )}
       {plot.claims[0] && !isOpen && box.width > 50 && box.height > 38 && <small>{owner}</small>}
       {owner === undefined && within.length > 0 && (
-        <span class="stripes">
+        <span class="stripes" style={{ "--held": String(Math.min(1, plot.held / plot.files)) }}>
           {within
             .sort(([a], [b]) => Number(focus.includes(b)) - Number(focus.includes(a)))
             .slice(0, MOST_STRIPES)

@@ -54,8 +54,13 @@ export function Command({ command, why, label }: { command: string; why?: string
   };
   return (
     <button type="button" class="command" title={why ? `${why}:\n${command}` : command} onClick={copy}>
-      <code>{label ?? command}</code>
-      <span aria-live="polite">{isCopied ? "Copied" : "Copy"}</span>
+      <code>
+        {/* A line breaks between words, never after a flag's dashes. */}
+        {(label ?? command).split(/(?<= )/).map((word) => (
+          <span>{word}</span>
+        ))}
+      </code>
+      <small aria-live="polite">{isCopied ? "Copied" : "Copy"}</small>
     </button>
   );
 }

@@ -20,7 +20,8 @@ function Details({ row, claims, columns }: { row: Row; claims: Holding[]; column
     <tr class="details" ref={line}>
       <td colSpan={columns}>
         <p>
-          {row.doing && `${row.doing}. `}Lands on <code>{row.target}</code>, from <code>{row.worktree}</code>
+          {row.doing && `${row.branch} ${row.doing}. `}Lands on <code>{row.target}</code>, from{" "}
+          <code>{row.worktree}</code>
         </p>
         <p>
           {claims.slice(0, LISTED_CLAIMS).map(([resource, kind, mode]) => (
@@ -64,7 +65,7 @@ export function Sessions({ board, rows, focus }: { board: Board; rows: Row[]; fo
           <thead>
             <tr>
               {[...headings, ...figures].map((name) => (
-                <th key={name} class={figures.includes(name) ? "figure" : name.toLowerCase()}>
+                <th key={name} class={`${figures.includes(name) ? "figure" : ""} ${name.toLowerCase()}`}>
                   {name}
                 </th>
               ))}

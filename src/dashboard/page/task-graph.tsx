@@ -5,7 +5,7 @@ import { layOut } from "./graph-layout.ts";
 import { type Focus, Panel } from "./parts.tsx";
 import { useSize } from "./size.ts";
 
-const NODE = { width: 228, height: 48 };
+const NODE = { width: 244, height: 48 };
 const STEP = { x: NODE.width + 44, y: NODE.height + 10 };
 
 const TONES: Record<TaskNode["state"], string> = {

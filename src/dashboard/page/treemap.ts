@@ -7,9 +7,11 @@ export interface Plot {
   children: Map<string, Plot>;
   /** The claims on exactly this, writers first. */
   claims: { branch: string; mode: Holding[2] }[];
-  /** How many claims each branch has here or below. */
+  /** How many files each branch holds here or below. */
   holders: Map<string, number>;
   files: number;
+  /** How many of them are claimed, counting a claim on what does not exist yet as one. */
+  held: number;
   hasConflict: boolean;
 }
 
@@ -21,7 +23,7 @@ export interface Box {
 }
 
 function newPlot(name: string, path: string): Plot {
-  return { name, path, children: new Map(), claims: [], holders: new Map(), files: 0, hasConflict: false };
+  return { name, path, children: new Map(), claims: [], holders: new Map(), files: 0, held: 0, hasConflict: false };
 }
 
 /** The plots from the root down to a path, made where they are missing. */
@@ -43,7 +45,11 @@ export function survey(files: readonly string[], claims: [string, Holding[]][], 
   for (const [branch, holdings] of claims)
     for (const [resource, , mode] of holdings) {
       const way = wayTo(root, resource);
-      for (const { holders } of way) holders.set(branch, (holders.get(branch) ?? 0) + 1);
+      const size = Math.max(1, way.at(-1)?.files ?? 0);
+      for (const plot of way) {
+        plot.holders.set(branch, (plot.holders.get(branch) ?? 0) + size);
+        plot.held += size;
+      }
       way.at(-1)?.claims[mode === "read" ? "push" : "unshift"]({ branch, mode });
     }
   for (const file of conflicts) for (const plot of wayTo(root, file)) plot.hasConflict = true;
@@ -52,7 +58,7 @@ export function survey(files: readonly string[], claims: [string, Holding[]][], 
 
 /** Size grows slower than the number of files, and faster with claims, so that one held file shows in a large repository. */
 function weightOf({ files, holders }: Plot): number {
-  return Math.max(1, files) ** 0.6 + 1.5 * holders.size ** 0.8;
+  return Math.max(1, files) ** 0.6 + 2.5 * holders.size ** 0.8;
 }
 
 /** Splits a box among plots, in the order of their names so that each stays where the eye left it. */

@@ -1,0 +1,129 @@
+import fs from "node:fs";
+import { expect } from "vitest";
+import { render } from "../../src/cli/render.ts";
+import { arrange } from "../../src/dashboard/arrange.ts";
+import { follow } from "../../src/dashboard/follow.ts";
+import { viewBoard } from "../../src/dashboard/terminal.ts";
+import { begin, plan } from "../support/tasks.ts";
+import { test as base, until } from "../support/world.ts";
+
+/** `watch()` follows the repository in this process. `sees(check)` waits for a board that passes, and gives it. */
+const test = base.extend({
+  watch: async ({ repo }, use) => {
+    const stop = new AbortController();
+    let ended;
+    await use(() => {
+      let facts;
+      const ctx = { ...repo.context(repo.dir), env: { ...repo.env }, signal: stop.signal };
+      ended = follow(ctx, repo.path(".git"), (latest) => {
+        facts = latest;
+      });
+      const board = () => arrange(facts, new Date());
+      // Sooner than the periodic look, which would hide a change that went unnoticed.
+      return { facts: () => facts, sees: (check) => until(() => facts && check(board()) && board(), 8000) };
+    });
+    stop.abort();
+    await ended;
+  },
+});
+
+const runStep = (repo, { steps }) => repo.run(...steps.at(-1).command.split(" ").slice(1));
+
+test("an edit that logs no event shows as a conflict, and only its worktree is read again", async ({ repo, watch }) => {
+  const [ann, bob] = await repo.sessions("ann", "bob", "cy");
+  await ann.claim("new/deep/file.ts");
+  bob.write({ "new/deep/file.ts": "bob\n" });
+  repo.wrapGit(`case " $* " in *" status "*) echo "$PWD" >> '${repo.top.path("reads")}';; esac`);
+  const { sees } = watch();
+  await sees(({ conflicts, rows }) => conflicts?.total === 0 && rows.every(({ changed }) => changed !== undefined));
+  repo.top.write({ reads: "" });
+
+  ann.write({ "new/deep/file.ts": "ann\n" });
+  const { conflicts } = await sees((board) => board.conflicts.total === 1);
+  expect(conflicts.paths).toEqual(["new/deep/file.ts"]);
+  ann.write({ "new/deep/file.ts": "bob\n" });
+  await sees((board) => board.conflicts.total === 0 && board.conflicts.overlaps === 1);
+  expect(new Set(repo.top.read("reads").trim().split("\n"))).toEqual(new Set([ann.dir]));
+
+  repo.gitCommit({ "new/deep/file.ts": "main\n" });
+  await sees((board) => board.conflicts.total === 2 && board.rows.every(({ behind }) => behind === 1));
+});
+
+test("watching takes no lock of Git's, and leaves interrupted work alone", async ({ repo, watch }) => {
+  const [ann, bob, cy] = await repo.sessions("ann", "bob", "cy");
+  for (const session of [ann, bob]) session.write({ "src/b.ts": `${session.branch}\n` });
+  cy.write({ "README.md": "cy\n" });
+  repo.hook("pre-commit", `touch '${repo.top.path("committing")}'; sleep 600`);
+  const commit = cy.cli("commit", "--all", "-m", "Cut short");
+  await until(() => repo.top.exists("committing"));
+  process.kill(-commit.pid, "SIGKILL");
+  await commit;
+  fs.rmSync(repo.path(".git/hooks/pre-commit"));
+
+  const touched = [];
+  const watches = fs
+    .readdirSync(repo.path(".git/worktrees"))
+    .map((name) => fs.watch(repo.path(".git/worktrees", name), (_kind, file) => touched.push(file)));
+  const { sees } = watch();
+  await sees(({ conflicts }) => conflicts?.total === 1);
+  // Git would like to refresh the index for this file.
+  ann.write({ "README.md": "hi\n", "other.ts": "" });
+  const { timeline } = await sees(({ rows }) => rows.find(({ branch }) => branch === "ann").changed === 2);
+  for (const one of watches) one.close();
+  expect(touched).toEqual([]);
+  expect(timeline.map(({ what }) => what)).not.toContain("commit reconciled");
+
+  for (let round = 0; round < 15; round++) {
+    ann.gitCommit({ "src/b.ts": `round ${round}\n` });
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  expect((await repo.run("log")).events.map(({ kind }) => kind)).toContain("commit.reconciled");
+});
+
+test("each item's command resolves it", async ({ repo, watch }) => {
+  plan(repo, { a: {}, b: { verify: "false" } });
+  const [ann, bob] = await repo.sessions("ann", "bob");
+  await ann.commit({ "src/b.ts": "ann\n" });
+  const [a, b] = [await begin(repo, "a"), await begin(repo, "b")];
+  for (const worker of [a, b]) await worker.finish();
+  await repo.refused("AUDIT_FAILED", "task", "accept", "b");
+  const { sees, facts } = watch();
+  fs.rmSync(bob.dir, { recursive: true });
+
+  const board = await sees(({ stuck, ready }) => stuck.length === 2 && ready.length === 2);
+  const screen = await render(viewBoard(board, board.rows, 40), { colour: false, now: new Date() });
+  expect(screen).toMatch(
+    /4 sessions · 2 stuck.*bob +stuck +0 +0 +\?.*stuck b failed its audit on verify.*task retry b/s,
+  );
+  expect(board.rows.map(({ host }) => host)).toEqual([null, null, null, null]);
+  const status = facts().status.map((row, at) => ({ ...row, host: `host-${at % 2}` }));
+  expect(new Set(arrange({ ...facts(), status }, new Date()).rows.map(({ host }) => host)).size).toBe(2);
+
+  for (const item of [...board.stuck, ...board.ready]) await runStep(repo, item);
+  const { ready } = await sees((now) => now.stuck.length === 0 && now.ready[0]?.detail.includes("accepted"));
+  await runStep(repo, ready[0]);
+  const { trash } = await sees((now) => now.ready.length === 0 && now.trash.total === 2);
+  await runStep(repo, { steps: trash.entries });
+  await sees((now) => now.trash.total === 1);
+});
+
+test("work is ready for review until the target holds it, however it got there", async ({ repo, watch }) => {
+  plan(repo, { a: {} });
+  await repo.run("run");
+  expect(await repo.run("task", "list", "--in-review")).toMatchObject({ target: "main", tasks: [{ task: "a" }] });
+  const { sees } = watch();
+  await sees(({ ready, conflicts }) => ready[0]?.title === "hedgerow/review" && conflicts);
+  repo.git("merge", "--squash", "hedgerow/review");
+  repo.git("commit", "-m", "Reviewed");
+  await sees(({ ready }) => ready.length === 0);
+});
+
+test("a fault is shown, and goes when it is mended", async ({ repo, watch }) => {
+  const ann = await repo.session("ann");
+  repo.write({ "hedgerow.json": "{" });
+  const { sees } = watch();
+  await sees(({ faults }) => faults[0]?.includes("hedgerow.json"));
+  repo.write({ "hedgerow.json": "{}" });
+  await ann.claim("src/a.ts");
+  await sees(({ faults, rows }) => faults.length === 0 && rows[0].claims === 1);
+});

@@ -6,7 +6,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { makeDemoProject } from "./demo/project.ts";
-import { launchChromium, startDashboard } from "./page.ts";
+import { withDashboard } from "./page.ts";
 import { CLI, makeScratch, PROJECT } from "./scratch.ts";
 
 const ATTEMPT_MS = 15_000;
@@ -37,27 +37,23 @@ function openSessions(): void {
   start(session("squash-notes", "Keep notes", ["src/sessions"]), "session", "claim", "src/landing/land.ts", "--wait");
 }
 
-const browser = await launchChromium(scratch);
 try {
-  const { url, server } = await startDashboard(scratch, main);
-  running.push(server);
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(8 * ATTEMPT_MS);
-  await page.goto(url);
-  openSessions();
-  start(main, "run");
-  // One task has landed, and two are on their second attempt.
-  await page.locator("#ready", { hasText: "hedgerow/review" }).waitFor();
-  await page
-    .locator(".task", { hasText: /running.*failed its audit/ })
-    .nth(1)
-    .waitFor();
-  await page.locator("#trash li").waitFor();
-  await page.waitForTimeout(1000);
-  if ((await page.innerText("body")).includes(scratch.dir)) throw new Error("The page shows a path of this machine");
-  await page.screenshot({ path: path.join(PROJECT, "docs/dashboard.png"), fullPage: true });
+  await withDashboard(scratch, main, async (page, { url }) => {
+    await page.goto(url);
+    openSessions();
+    start(main, "run");
+    // One task has landed, and two are on their second attempt.
+    await page.locator("#ready", { hasText: "hedgerow/review" }).waitFor();
+    await page
+      .locator(".task", { hasText: /running.*failed its audit/ })
+      .nth(1)
+      .waitFor();
+    await page.locator("#trash li").waitFor();
+    await page.waitForTimeout(1000);
+    if ((await page.innerText("body")).includes(scratch.dir)) throw new Error("The page shows a path of this machine");
+    await page.screenshot({ path: path.join(PROJECT, "docs/dashboard.png"), fullPage: true });
+  });
 } finally {
-  await browser.close();
   await Promise.all(running.map((child) => child.kill() && once(child, "exit")));
   scratch.remove();
 }

@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Page } from "playwright-core";
-import { launchChromium, startDashboard } from "../page.ts";
+import { shownAt, withDashboard } from "../page.ts";
 import { writeFiles } from "../scratch.ts";
+import { duringRun } from "./dashboard-run.ts";
 import type { Bench, Scenario } from "./measure.ts";
 import { type Created, makeRepository, sourceFile } from "./repository.ts";
 
@@ -30,12 +29,6 @@ function openSessions(bench: Bench, main: string): string[] {
   });
 }
 
-const shows = (page: Page, selector: string, text: string): Promise<unknown> =>
-  page.waitForFunction(
-    ([where = "", what = ""]) => document.querySelector(where)?.textContent.includes(what),
-    [selector, text],
-  );
-
 const busyRepository: Scenario = {
   name: "dashboard, 200 sessions and 5,000 claims",
   rounds: ROUNDS,
@@ -44,22 +37,20 @@ const busyRepository: Scenario = {
     const [first = "", second = ""] = openSessions(bench, main);
     return async (round) => {
       await bench.timeWork(BASELINE, () => ["status", "forecast"].map((name) => bench.hedgerow(main, name)));
-      const [browser, { url, server }] = await Promise.all([launchChromium(bench), startDashboard(bench, main)]);
-      try {
-        const page = await browser.newPage();
+      await withDashboard(bench, main, async (page, server) => {
         const time = (name: string, work: () => Promise<unknown>): Promise<void> =>
           bench.timeWork(name, work, BASELINE);
         await time("first paint", () =>
-          page.goto(url, { waitUntil: "commit" }).then(() => shows(page, "#sessions header", "5000 claims")),
+          page.goto(server.url, { waitUntil: "commit" }).then(() => shownAt(page, "#sessions header", "5000 claims")),
         );
-        await time("then the first forecast", () => shows(page, "#conflicts", "merges cleanly"));
+        await time("then the first forecast", () => shownAt(page, "#conflicts", "merges cleanly"));
         await sleep(3000);
         writeFiles(second, { [sourceFile(0)]: "changed here too\n" });
-        await time("an edit shows as a conflict", () => shows(page, "#conflicts", sourceFile(0)));
+        await time("an edit shows as a conflict", () => shownAt(page, "#conflicts", sourceFile(0)));
         bench.git(second, "checkout", "--", sourceFile(0));
-        await shows(page, "#conflicts", "merges cleanly");
+        await shownAt(page, "#conflicts", "merges cleanly");
         bench.hedgerow(first, "session", "claim", "extra.ts");
-        await time("a claim shows", () => shows(page, "#sessions header", "5001 claims"));
+        await time("a claim shows", () => shownAt(page, "#sessions header", "5001 claims"));
         bench.hedgerow(first, "session", "release", "extra.ts");
 
         if (round < ROUNDS + 1) return;
@@ -70,12 +61,9 @@ const busyRepository: Scenario = {
         console.log(
           `Idle for ${IDLE_SECONDS} s, the dashboard's server and its Git used ${share.toFixed(2)}% of a core`,
         );
-      } finally {
-        server.kill();
-        await Promise.all([once(server, "exit"), browser.close()]);
-      }
+      });
     };
   },
 };
 
-export const dashboardScenarios: Scenario[] = [busyRepository];
+export const dashboardScenarios: Scenario[] = [busyRepository, duringRun];

@@ -1,8 +1,10 @@
 import { LIMITS } from "../contract/limits.ts";
 import { some } from "../contract/wording.ts";
-import { describeConflict, failureOf, typed, whatIsReady, whoIsStuck } from "./attention.ts";
 import type { Board, Holding, Item, Moment, Row, Standing } from "./board.ts";
 import type { Facts } from "./facts.ts";
+import { describeConflict, typed } from "./items.ts";
+import { whatIsReady } from "./ready.ts";
+import { failureOf, whoIsStuck } from "./stuck.ts";
 import { timelineOf } from "./timeline.ts";
 
 /** Without a known agent, a session counts as working for this long after its last sign of life. */
@@ -63,7 +65,7 @@ function tasksOf(facts: Facts): Board["tasks"] {
   const rank = (state: string): number => ["queued", "draft", "stopped", "accepted"].indexOf(state);
   const drawn = new Set(tasks.toSorted((a, b) => rank(a.state) - rank(b.state)).slice(0, DRAWN_TASKS));
   return {
-    nodes: tasks.filter((task) => drawn.has(task)).map((task) => ({ ...task, failure: failureOf(facts, task.task) })),
+    nodes: tasks.filter((task) => drawn.has(task)).map((task) => ({ ...task, failure: failureOf(facts, task) })),
     total: tasks.length,
   };
 }

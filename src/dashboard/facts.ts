@@ -1,6 +1,7 @@
 import type { Context } from "../contract/context.ts";
 import { lossyRecords } from "../git/records.ts";
 import { git } from "../git/run.ts";
+import type { LogEvent } from "../store/events.ts";
 import { type Answer, ask, EVERY } from "./ask.ts";
 
 const SHOWN = { events: 300, landings: 100, trash: 50, troubled_tasks: 50, files: 20_000 };
@@ -23,12 +24,16 @@ export const READERS = {
     return { open, ended: entries.filter(({ state }) => state !== "waiting" && state !== "checking") };
   },
   trash: (ctx: Context) => ask(ctx, "trash list", { limit: SHOWN.trash }),
-  async plan(ctx: Context) {
-    const { tasks, warnings } = await ask(ctx, "task list", EVERY);
-    const details = new Map<string, Answer<"task show">>();
-    for (const { task } of tasks.filter(mayHaveFailed).slice(0, SHOWN.troubled_tasks))
-      details.set(task, await ask(ctx, "task show", { task }));
-    return { tasks, warnings, details };
+  plan: (ctx: Context) => ask(ctx, "task list", EVERY),
+  /** `task show` costs far more than a line of the list, so a task is asked about once for each setback. */
+  async setbacks(ctx: Context, known: { plan?: { tasks: Task[] }; events?: LogEvent[]; setbacks?: Setbacks }) {
+    const setbacks: Setbacks = new Map();
+    for (const { task } of known.plan?.tasks.filter(mayHaveFailed).slice(0, SHOWN.troubled_tasks) ?? []) {
+      const [earlier, event] = [known.setbacks?.get(task), lastSetback(known.events, task)?.event_id];
+      const isCurrent = earlier && (event === undefined || event === earlier.event);
+      setbacks.set(task, isCurrent ? earlier : { event, shown: await ask(ctx, "task show", { task }) });
+    }
+    return setbacks;
   },
   status: async (ctx: Context) => (await ask(ctx, "status", EVERY)).sessions,
   forecast: (ctx: Context) => ask(ctx, "forecast"),
@@ -54,6 +59,12 @@ export type Facts = { [Name in Topic]?: Awaited<ReturnType<(typeof READERS)[Name
 };
 
 export type Task = Answer<"task list">["tasks"][number];
+
+type Setbacks = Map<string, { event: number | undefined; shown: Answer<"task show"> }>;
+
+function lastSetback(events: readonly LogEvent[] = [], task: string): LogEvent | undefined {
+  return events.findLast(({ kind, data }) => data.task === task && /^task\.(audited|blocked|correction)$/.test(kind));
+}
 
 function mayHaveFailed({ state, attempt }: Task): boolean {
   if (state === "assigned" || state === "running") return attempt > 1;

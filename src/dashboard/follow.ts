@@ -3,7 +3,7 @@ import type { Context } from "../contract/context.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import { ask } from "./ask.ts";
 import { type Facts, READERS, type Topic } from "./facts.ts";
-import { paced, rest } from "./pace.ts";
+import { nowAndThen, ownCpuMs, paced, rest, wallMs } from "./pace.ts";
 import { type Change, Worktrees } from "./worktrees.ts";
 
 /** The store's topics, and the events that can change each. */
@@ -18,8 +18,6 @@ const FROM_STORE = {
 const STORE_TOPICS = Object.keys(FROM_STORE) as (keyof typeof FROM_STORE)[];
 const TOPICS = Object.keys(READERS) as Topic[];
 
-/** A process dies, or a lease lapses, without an event. So everything is looked at again, rarely enough to cost little. */
-const LOOK = { least_ms: 10_000, most_ms: 120_000, rest_factor: 200 };
 const RETRY_MS = 1000;
 
 /** Keeps the facts current until the context is cancelled. The store's come first, and Git's follow. */
@@ -38,12 +36,13 @@ export async function follow(
 
   const read = async (topic: Topic): Promise<void> => {
     try {
-      Object.assign(facts, { [topic]: await READERS[topic](ctx) });
+      Object.assign(facts, { [topic]: await READERS[topic](ctx, facts) });
       facts.faults.delete(topic);
     } catch (error) {
       facts.faults.set(topic, asRefusal(error).message);
     }
     if (hasPainted) void announce();
+    if (hasPainted && (topic === "plan" || topic === "events")) void refresh("setbacks");
   };
   const feeds = new Map(TOPICS.map((topic) => [topic, paced(signal, topic === "files" ? 20 : 1, () => read(topic))]));
   const refresh = (...topics: Topic[]): Promise<unknown> => Promise.all(topics.map((topic) => feeds.get(topic)?.()));
@@ -77,24 +76,23 @@ export async function follow(
     }
   }
 
-  async function lookNowAndThen(): Promise<void> {
-    await Promise.all([refresh("files", "review"), refreshWork()]);
-    for (let pause = LOOK.least_ms; ; ) {
-      await rest(pause, signal);
-      if (signal.aborted) return;
-      const began = performance.now();
-      worktrees.forgetOldest();
-      await Promise.all([refresh("roster", "queue", "plan", "review"), refresh(...facts.faults.keys()), refreshWork()]);
-      pause = Math.min(LOOK.most_ms, Math.max(LOOK.least_ms, (performance.now() - began) * LOOK.rest_factor));
-    }
-  }
+  // A process dies, or a lease lapses, with neither an event nor a change of files.
+  const lookForDeaths = (): Promise<unknown> => refresh("roster", "queue", "plan", "status", ...facts.faults.keys());
+  const rereadSome = (): Promise<unknown> => {
+    worktrees.forgetOldest();
+    return Promise.all([refresh("review"), refreshWork()]);
+  };
+  const followGit = async (): Promise<unknown> => {
+    await Promise.all([refresh("setbacks", "files", "review"), refreshWork()]);
+    return Promise.all([nowAndThen(signal, ownCpuMs, lookForDeaths), nowAndThen(signal, wallMs, rereadSome)]);
+  };
 
   // The log is read first, so that whatever happens during the other reads comes after its last event.
   await refresh("events");
   await refresh(...STORE_TOPICS.filter((topic) => topic !== "events"));
   hasPainted = true;
   await announce();
-  await Promise.all([followLog(), lookNowAndThen()]);
+  await Promise.all([followLog(), followGit()]);
   worktrees.close();
   // A cancelled forecast still has its scratch folder to remove.
   await refresh("forecast");

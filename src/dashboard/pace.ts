@@ -30,3 +30,30 @@ export function paced(signal: AbortSignal, restFactor: number, work: () => Promi
     return next;
   };
 }
+
+const LEAST_PAUSE_MS = 10_000;
+const PAUSE_FACTOR = 500;
+
+/** The measure of work that is mostly Git's. */
+export const wallMs = (): number => performance.now();
+
+/** The measure of work done in this process, which a busy machine does not inflate. */
+export function ownCpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** Repeats `work` until the signal fires, so rarely that by `clock` it takes a fraction of a percent. */
+export async function nowAndThen(
+  signal: AbortSignal,
+  clock: () => number,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  for (let cost = 0; ; ) {
+    await rest(Math.max(LEAST_PAUSE_MS, cost * PAUSE_FACTOR), signal);
+    if (signal.aborted) return;
+    const began = clock();
+    await work();
+    cost = clock() - began;
+  }
+}

@@ -65,7 +65,7 @@ export function routes(caller: Context, commonDir: string, token: string): Hono 
     .get("/icon.svg", (c) => c.body(ICON, 200, as("image/svg+xml")))
     .get("/board", (c) =>
       streamSSE(c, async (stream) => {
-        const leave = join((data) => void stream.write(`data: ${data}\n\n`));
+        const leave = join((data) => stream.writeSSE({ data }));
         await new Promise<void>((resolve) => stream.onAbort(resolve));
         leave();
       }),

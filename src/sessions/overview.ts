@@ -49,7 +49,9 @@ export async function describeSessions(repo: Repo, sessions: readonly Session[])
       async (session) => ({
         session,
         agent: await agentStateOf(repo.store, session.session_id),
-        ...(await recall(repo, session.session_id, "status", () => readWorktree(repo, session))),
+        ...(await recall(repo, session.session_id, `status at ${session.updated_at}`, () =>
+          readWorktree(repo, session),
+        )),
       }),
       {
         concurrency: parallelism(),

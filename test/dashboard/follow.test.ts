@@ -107,6 +107,20 @@ test("each item's command resolves it", async ({ repo, watch }) => {
   await sees((now) => now.trash.total === 1);
 });
 
+test("an agent that ends leaves its session ready, stuck or to be closed", async ({ repo, watch }) => {
+  repo.configure({ agents: { brief: { command: ["true"] } } });
+  const [ann, bob, cy] = await repo.sessions("ann", "bob", "cy");
+  await ann.commit({ "src/a.ts": "done\n" });
+  bob.write({ "src/b.ts": "half done\n" });
+  await Promise.all([ann, bob, cy].map(({ branch }) => repo.start(["start", branch, "--agent", "brief"])));
+  const { stuck, ready } = await watch().sees((board) => board.stuck.length > 0);
+  expect([...stuck, ...ready].map(({ steps }) => steps[0].command).sort()).toEqual([
+    "hedgerow land ann",
+    "hedgerow session close cy",
+    "hedgerow start bob --agent brief",
+  ]);
+});
+
 test("work is ready for review until the target holds it, however it got there", async ({ repo, watch }) => {
   plan(repo, { a: {} });
   await repo.run("run");

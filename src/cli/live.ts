@@ -19,6 +19,7 @@ export function openLive(stream: NodeJS.WriteStream, draw: (view: View) => Promi
   const unsaid: string[] = [];
   let latest: (() => View) | undefined;
   let frame: NodeJS.Timeout | undefined;
+  let drawn: string | undefined;
   let drawing = Promise.resolve();
 
   const flush = (): Promise<void> => {
@@ -27,7 +28,9 @@ export function openLive(stream: NodeJS.WriteStream, draw: (view: View) => Promi
     drawing = drawing.then(async () => {
       const news = await draw(unsaid.splice(0).map((text) => line(text)));
       const board = screen && latest && (await draw(latest()));
-      if (news || !board) screen?.clear();
+      // Left to update only the changed lines, log-update garbles a board that gains a line in its middle.
+      if (news || board !== drawn) screen?.clear();
+      drawn = board;
       if (news) stream.write(news);
       if (board) screen(`\n${board.trimEnd()}`);
     });

@@ -51,7 +51,7 @@ const busyRepository: Scenario = {
         await shownAt(page, "#conflicts", "merges cleanly");
         bench.hedgerow(first, "session", "claim", "extra.ts");
         await time("a claim shows", () => shownAt(page, "#sessions header", "5001 claims"));
-        bench.hedgerow(first, "session", "release", "extra.ts");
+        bench.hedgerow(first, "session", "release", "extra.ts", "--force");
 
         if (round < ROUNDS + 1) return;
         await sleep(3000);

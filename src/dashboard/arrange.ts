@@ -78,11 +78,10 @@ function rowsOf(facts: Facts, board: Pick<Board, "stuck" | "ready" | "timeline" 
   const byBranch = (items: Item[]): Map<string | undefined, Item> =>
     new Map(items.toReversed().map((item) => [item.branches[0], item]));
   const [stuck, ready] = [byBranch(board.stuck), byBranch(board.ready)];
-  const hostOf = (session: object | undefined): string | null =>
-    session && "host" in session && typeof session.host === "string" ? session.host : null;
-  const hasHosts = new Set(facts.status?.map(hostOf)).size > 1;
+  const hasHosts = new Set(facts.roster?.sessions.map(({ host }) => host)).size > 1;
 
-  const rows = (facts.roster?.sessions ?? []).map(({ session_id: id, branch, label, target, worktree, updated_at }) => {
+  const rows = (facts.roster?.sessions ?? []).map((session) => {
+    const { session_id: id, branch, label, host, target, worktree, updated_at } = session;
     const [measured, task, moment] = [measures.get(id), tasks.get(id), latest.get(branch)];
     const edited = facts.edits.get(id) ?? "";
     const active_at = [updated_at, moment?.at ?? "", edited].sort().at(-1) ?? updated_at;
@@ -93,18 +92,19 @@ function rowsOf(facts: Facts, board: Pick<Board, "stuck" | "ready" | "timeline" 
       if (landing) return ["landing", `${landing.state === "checking" ? "is being checked" : "queued"} for ${target}`];
       if (offer) return ["ready", offer.detail];
       const isLive = measured?.agent === "running" || task?.state === "running";
+      // Another host's worktree is always unknown, and its figures say so.
+      const condition = measured?.condition === "unknown" ? null : measured?.condition;
       const isEditing = active_at === edited && !!measured?.changed_files;
       return [
         isLive || now.getTime() - Date.parse(active_at) < RECENT_MS ? "working" : "idle",
-        measured?.condition ??
-          (isEditing ? "edited files" : (moment?.what ?? (held.length > 0 ? `holds ${some(held)}` : ""))),
+        condition ?? (isEditing ? "edited files" : (moment?.what ?? (held.length > 0 ? `holds ${some(held)}` : ""))),
       ];
     };
     const [standing, doing] = describe();
     return {
       ...{ id, branch, target, worktree, standing, doing, active_at },
       label: task?.title ?? label,
-      host: hasHosts ? hostOf(measured) : null,
+      host: hasHosts ? host : null,
       claims: held.length,
       ...(measured && { ahead: measured.ahead, behind: measured.behind, changed: measured.changed_files }),
     };

@@ -39,6 +39,7 @@ function stuckTask(facts: Facts, entry: Task): Item[] {
 function unfitWorktree({ branch, condition }: Session): Trouble | undefined {
   if (condition === "setup failed")
     return { detail: "failed its setup", steps: [step("Run it again", "session", "setup", branch)] };
+  if (condition === "unknown") return undefined;
   if (![...PRESENCE_STATES, "branch-missing", "unreadable"].includes(condition ?? "")) return undefined;
   return { detail: `needs repair: ${condition}`, steps: [step(REPAIR.why, ...REPAIR.argv)] };
 }

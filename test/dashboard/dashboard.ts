@@ -1,4 +1,7 @@
 import http from "node:http";
+import { onTestFinished } from "vitest";
+import { arrange } from "../../src/dashboard/arrange.ts";
+import { follow } from "../../src/dashboard/follow.ts";
 import { until } from "../support/world.ts";
 
 /** Starts the built `hedgerow ui`. `stop` interrupts it, and gives how it ended. */
@@ -20,4 +23,17 @@ export function get(url, path, query = {}, options = {}) {
       .on("error", reject)
       .end(),
   );
+}
+
+/** Follows a repository in this process until the test ends. `sees(check)` waits for a board that passes, and gives it. */
+export function watch(repo) {
+  const stop = new AbortController();
+  const ctx = { ...repo.context(repo.dir), databaseUrl: repo.env.HEDGEROW_DATABASE_URL, signal: stop.signal };
+  let board;
+  const ended = follow(ctx, repo.path(".git"), (facts) => {
+    board = arrange(facts, new Date());
+  });
+  onTestFinished(() => stop.abort() ?? ended);
+  // Sooner than the periodic look, which would hide a change that went unnoticed.
+  return { sees: (check) => until(() => board && check(board) && board, 8000) };
 }

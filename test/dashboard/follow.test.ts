@@ -1,40 +1,19 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { render } from "../../src/cli/render.ts";
-import { arrange } from "../../src/dashboard/arrange.ts";
-import { follow } from "../../src/dashboard/follow.ts";
 import { viewBoard } from "../../src/dashboard/terminal.ts";
 import { begin, plan } from "../support/tasks.ts";
-import { test as base, until } from "../support/world.ts";
-
-/** `watch()` follows the repository in this process. `sees(check)` waits for a board that passes, and gives it. */
-const test = base.extend({
-  watch: async ({ repo }, use) => {
-    const stop = new AbortController();
-    let ended;
-    await use(() => {
-      let facts;
-      const ctx = { ...repo.context(repo.dir), env: { ...repo.env }, signal: stop.signal };
-      ended = follow(ctx, repo.path(".git"), (latest) => {
-        facts = latest;
-      });
-      const board = () => arrange(facts, new Date());
-      // Sooner than the periodic look, which would hide a change that went unnoticed.
-      return { facts: () => facts, sees: (check) => until(() => facts && check(board()) && board(), 8000) };
-    });
-    stop.abort();
-    await ended;
-  },
-});
+import { test, until } from "../support/world.ts";
+import { watch } from "./dashboard.ts";
 
 const runStep = (repo, { steps }) => repo.run(...steps.at(-1).command.split(" ").slice(1));
 
-test("an edit that logs no event shows as a conflict, and only its worktree is read again", async ({ repo, watch }) => {
+test("an edit that logs no event shows as a conflict, and only its worktree is read again", async ({ repo }) => {
   const [ann, bob] = await repo.sessions("ann", "bob", "cy");
   await ann.claim("new/deep/file.ts");
   bob.write({ "new/deep/file.ts": "bob\n" });
   repo.wrapGit(`case " $* " in *" status "*) echo "$PWD" >> '${repo.top.path("reads")}';; esac`);
-  const { sees } = watch();
+  const { sees } = watch(repo);
   await sees(({ conflicts, rows }) => conflicts?.total === 0 && rows.every(({ changed }) => changed !== undefined));
   repo.top.write({ reads: "" });
 
@@ -49,7 +28,7 @@ test("an edit that logs no event shows as a conflict, and only its worktree is r
   await sees((board) => board.conflicts.total === 2 && board.rows.every(({ behind }) => behind === 1));
 });
 
-test("watching takes no lock of Git's, and leaves interrupted work alone", async ({ repo, watch }) => {
+test("watching takes no lock of Git's, and leaves interrupted work alone", async ({ repo }) => {
   const [ann, bob, cy] = await repo.sessions("ann", "bob", "cy");
   for (const session of [ann, bob]) session.write({ "src/b.ts": `${session.branch}\n` });
   cy.write({ "README.md": "cy\n" });
@@ -64,7 +43,7 @@ test("watching takes no lock of Git's, and leaves interrupted work alone", async
   const watches = fs
     .readdirSync(repo.path(".git/worktrees"))
     .map((name) => fs.watch(repo.path(".git/worktrees", name), (_kind, file) => touched.push(file)));
-  const { sees } = watch();
+  const { sees } = watch(repo);
   await sees(({ conflicts }) => conflicts?.total === 1);
   // Git would like to refresh the index for this file.
   ann.write({ "README.md": "hi\n", "other.ts": "" });
@@ -80,14 +59,14 @@ test("watching takes no lock of Git's, and leaves interrupted work alone", async
   expect((await repo.run("log")).events.map(({ kind }) => kind)).toContain("commit.reconciled");
 });
 
-test("each item's command resolves it", async ({ repo, watch }) => {
+test("each item's command resolves it", async ({ repo }) => {
   plan(repo, { a: {}, b: { verify: "false" } });
   const [ann, bob] = await repo.sessions("ann", "bob");
   await ann.commit({ "src/b.ts": "ann\n" });
   const [a, b] = [await begin(repo, "a"), await begin(repo, "b")];
   for (const worker of [a, b]) await worker.finish();
   await repo.refused("AUDIT_FAILED", "task", "accept", "b");
-  const { sees, facts } = watch();
+  const { sees } = watch(repo);
   fs.rmSync(bob.dir, { recursive: true });
 
   const board = await sees(({ stuck, ready }) => stuck.length === 2 && ready.length === 2);
@@ -96,8 +75,6 @@ test("each item's command resolves it", async ({ repo, watch }) => {
     /4 sessions · 2 stuck.*bob +stuck +0 +0 +\?.*stuck b failed its audit on verify.*task retry b/s,
   );
   expect(board.rows.map(({ host }) => host)).toEqual([null, null, null, null]);
-  const status = facts().status.map((row, at) => ({ ...row, host: `host-${at % 2}` }));
-  expect(new Set(arrange({ ...facts(), status }, new Date()).rows.map(({ host }) => host)).size).toBe(2);
 
   for (const item of [...board.stuck, ...board.ready]) await runStep(repo, item);
   const { ready } = await sees((now) => now.stuck.length === 0 && now.ready[0]?.detail.includes("accepted"));
@@ -107,13 +84,13 @@ test("each item's command resolves it", async ({ repo, watch }) => {
   await sees((now) => now.trash.total === 1);
 });
 
-test("an agent that ends leaves its session ready, stuck or to be closed", async ({ repo, watch }) => {
+test("an agent that ends leaves its session ready, stuck or to be closed", async ({ repo }) => {
   repo.configure({ agents: { brief: { command: ["true"] } } });
   const [ann, bob, cy] = await repo.sessions("ann", "bob", "cy");
   await ann.commit({ "src/a.ts": "done\n" });
   bob.write({ "src/b.ts": "half done\n" });
   await Promise.all([ann, bob, cy].map(({ branch }) => repo.start(["start", branch, "--agent", "brief"])));
-  const { stuck, ready } = await watch().sees((board) => board.stuck.length > 0);
+  const { stuck, ready } = await watch(repo).sees((board) => board.stuck.length > 0);
   expect([...stuck, ...ready].map(({ steps }) => steps[0].command).sort()).toEqual([
     "hedgerow land ann",
     "hedgerow session close cy",
@@ -121,21 +98,21 @@ test("an agent that ends leaves its session ready, stuck or to be closed", async
   ]);
 });
 
-test("work is ready for review until the target holds it, however it got there", async ({ repo, watch }) => {
+test("work is ready for review until the target holds it, however it got there", async ({ repo }) => {
   plan(repo, { a: {} });
   await repo.run("run");
   expect(await repo.run("task", "list", "--in-review")).toMatchObject({ target: "main", tasks: [{ task: "a" }] });
-  const { sees } = watch();
+  const { sees } = watch(repo);
   await sees(({ ready, conflicts }) => ready[0]?.title === "hedgerow/review" && conflicts);
   repo.git("merge", "--squash", "hedgerow/review");
   repo.git("commit", "-m", "Reviewed");
   await sees(({ ready }) => ready.length === 0);
 });
 
-test("a fault is shown, and goes when it is mended", async ({ repo, watch }) => {
+test("a fault is shown, and goes when it is mended", async ({ repo }) => {
   const ann = await repo.session("ann");
   repo.write({ "hedgerow.json": "{" });
-  const { sees } = watch();
+  const { sees } = watch(repo);
   await sees(({ faults }) => faults[0]?.includes("hedgerow.json"));
   repo.write({ "hedgerow.json": "{}" });
   await ann.claim("src/a.ts");

@@ -120,6 +120,7 @@ test.for(IS_SOAK ? Object.keys(KILL_POINTS) : [])(
       expect((await repo.run("session", "list")).sessions, task).toEqual([]);
       return wasKilled;
     });
+    await until(async () => (await processesIn([repo.top.dir])).length === 0, 10_000);
     await repo.run("doctor");
   },
 );

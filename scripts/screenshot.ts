@@ -51,7 +51,7 @@ try {
     await page.locator("#trash li").waitFor();
     await page.waitForTimeout(1000);
     if ((await page.innerText("body")).includes(scratch.dir)) throw new Error("The page shows a path of this machine");
-    await page.screenshot({ path: path.join(PROJECT, "docs/dashboard.png"), fullPage: true });
+    await page.locator(".app").screenshot({ path: path.join(PROJECT, "docs/dashboard.png") });
   });
 } finally {
   await Promise.all(running.map((child) => child.kill() && once(child, "exit")));

@@ -7,7 +7,7 @@ import type { Facts } from "./facts.ts";
 import { likelyFolders, watchFolders } from "./folders.ts";
 
 /** The system's watches are shared with the agents' own tools, so all sessions together get this many. */
-const MOST_WATCHES = 4000;
+const MOST_WATCHES = 4096;
 const LEAST_WATCHES_EACH = 4;
 
 export type Change = { of: "worktree"; sessionId: string } | { of: "branches" | "plan" };
@@ -23,6 +23,7 @@ export class Worktrees implements Watcher {
   readonly #unsettled = new Set<string>();
   readonly #commonDir: string;
   readonly #onChange: (change: Change) => void;
+  #share = 0;
   #stopShared = (): void => {};
 
   constructor(commonDir: string, onChange: (change: Change) => void) {
@@ -53,7 +54,10 @@ export class Worktrees implements Watcher {
     this.#watchShared(roster);
     const open = new Map(roster.sessions.map((session) => [session.session_id, session]));
     for (const id of this.#watches.keys()) if (!open.has(id)) this.#replaceWatch(id, undefined);
-    const share = Math.max(LEAST_WATCHES_EACH, Math.floor(MOST_WATCHES / open.size));
+    // In powers of two, so that the watches are seldom dealt out again.
+    const share = Math.max(LEAST_WATCHES_EACH, MOST_WATCHES / 2 ** Math.ceil(Math.log2(Math.max(8, open.size))));
+    if (share !== this.#share) for (const id of open.keys()) this.#unsettled.add(id);
+    this.#share = share;
     for (const [sessionId, { worktree }] of open) {
       if (!this.#unsettled.delete(sessionId) && this.#watches.has(sessionId)) continue;
       await nextTurn();

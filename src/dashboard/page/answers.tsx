@@ -56,6 +56,8 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
   const { rows, stuck, conflicts, ready } = board;
   const tally = Map.groupBy(rows, ({ standing }) => standing);
   const working = tally.get("working")?.length ?? 0;
+  // Until Git has answered, an empty list is not yet good news.
+  const isRead = rows.length === 0 || rows.some(({ changed }) => changed !== undefined);
   const isNamed = rows.length <= 10;
   const { overlaps = 0, warnings = [] } = conflicts ?? {};
   return (
@@ -87,10 +89,10 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
       <Card
         id="stuck"
         title="Stuck or waiting"
-        amount={stuck.length}
+        amount={isRead ? stuck.length : stuck.length || undefined}
         tone={stuck.some(({ tone }) => tone === "bad") ? "bad" : "warn"}
       >
-        <Items items={stuck} focus={focus} none="Nobody is held up." />
+        <Items items={stuck} focus={focus} none={isRead ? "Nobody is held up." : "Reading the worktrees…"} />
       </Card>
       <Card
         id="conflicts"
@@ -110,8 +112,8 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
           </p>
         )}
       </Card>
-      <Card id="ready" title="Ready to review" amount={ready.length} tone="good">
-        <Items items={ready} focus={focus} none="Nothing waits for you." />
+      <Card id="ready" title="Ready to review" amount={isRead ? ready.length : ready.length || undefined} tone="good">
+        <Items items={ready} focus={focus} none={isRead ? "Nothing waits for you." : "Reading the worktrees…"} />
       </Card>
     </div>
   );

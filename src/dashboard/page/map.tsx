@@ -58,6 +58,7 @@ function TileView({ tile, focus, enter }: { tile: Tile; focus: Focus; enter(path
   const within = isOpen ? [] : [...plot.holders];
   const branches = [...new Set([...claims.map(({ branch }) => branch), ...plot.holders.keys()])];
   const owner = claims[0]?.branch;
+  const hasStripes = owner === undefined && within.length > 0;
   const classes = {
     tile: true,
     open: isOpen,
@@ -88,14 +89,15 @@ function TileView({ tile, focus, enter }: { tile: Tile; focus: Focus; enter(path
         plot.children.size > 0 ? enter(plot.path) : focus.select(owner === focus.selected ? undefined : owner)
       }
     >
-      {box.width > Math.min(branches.length > 0 ? 36 : 64, label.length * 6.5 + 8) && box.height > 17 && (
-        <span>
-          {label}
-          {plot.claims[0] && isOpen && <small> {owner}</small>}
-        </span>
-      )}
+      {box.width > Math.min(branches.length > 0 ? 36 : 64, label.length * 6.5 + 8) &&
+        box.height > (hasStripes ? 24 : 17) && (
+          <span>
+            {label}
+            {plot.claims[0] && isOpen && <small> {owner}</small>}
+          </span>
+        )}
       {plot.claims[0] && !isOpen && box.width > 50 && box.height > 38 && <small>{owner}</small>}
-      {owner === undefined && within.length > 0 && (
+      {hasStripes && (
         <span class="stripes" style={{ "--held": String(Math.min(1, plot.held / plot.files)) }}>
           {within
             .sort(([a], [b]) => Number(focus.includes(b)) - Number(focus.includes(a)))

@@ -55,5 +55,5 @@ try {
   });
 } finally {
   await Promise.all(running.map((child) => child.kill() && once(child, "exit")));
-  scratch.remove();
+  await scratch.remove();
 }

@@ -17,6 +17,15 @@ const builtinsAsTheyAre: Plugin = {
   },
 };
 
+/** On Node 20, `pg` makes a `Response` to see whether it runs on Cloudflare, which loads all of `fetch` in 25 ms. */
+const pgOnNode: Plugin = {
+  name: "pg-on-node",
+  transform: {
+    filter: { id: /pg[\\/]lib[\\/]stream\.js$/ },
+    handler: (code) => code.replace("if (isCloudflareRuntime())", "if (false)"),
+  },
+};
+
 function libraryChunk(file: string): string | undefined {
   return packageFolderOf(file)
     ?.replace(/.*node_modules/, "npm")
@@ -39,6 +48,7 @@ export default defineConfig([
     preserveEntrySignatures: "allow-extension",
     plugins: [
       inlineAssets,
+      pgOnNode,
       builtinsAsTheyAre,
       declarations([...LIBRARY_ENTRIES, "contract"]),
       licenceNotices("THIRD-PARTY-NOTICES.txt"),

@@ -61,13 +61,10 @@ export type NearbyClaims = (resource: Resource) => Promise<Claim[]>;
 
 /** Each look-up costs one index range, and each folder above it is read once. Do not keep it across a write. */
 export function nearbyClaims(reader: Reader): NearbyClaims {
-  const above = new Map<string, Claim[]>();
-  const atOrAbove = async (anchor: string): Promise<Claim[]> => {
-    const claims = above.get(anchor) ?? [
-      ...(anchor === "" ? [] : await atOrAbove(parentOf(anchor))),
-      ...(await reader.all<Claim>(`SELECT ${COLUMNS} FROM claims WHERE anchor = ?`, anchor)),
-    ];
-    above.set(anchor, claims);
+  const exact = new Map<string, Promise<Claim[]>>();
+  const at = (anchor: string): Promise<Claim[]> => {
+    const claims = exact.get(anchor) ?? reader.all<Claim>(`SELECT ${COLUMNS} FROM claims WHERE anchor = ?`, anchor);
+    exact.set(anchor, claims);
     return claims;
   };
   // A pattern such as `**/*.md` spans every claim, so the store sifts the files, once for each clue.
@@ -79,10 +76,9 @@ export function nearbyClaims(reader: Reader): NearbyClaims {
   };
   return async (resource) => {
     const anchor = anchorOf(resource);
-    const below = await (resource.kind === "pattern"
-      ? matchable(anchor, clueOf(resource))
-      : atOrBelow(reader, anchor, ""));
-    return anchor === "" ? below : [...(await atOrAbove(parentOf(anchor))), ...below];
+    const below = resource.kind === "pattern" ? matchable(anchor, clueOf(resource)) : atOrBelow(reader, anchor, "");
+    // Asked together, since each answer of a database is a round trip.
+    return (await Promise.all([...anchorsAbove(anchor).map(at), below])).flat();
   };
 }
 
@@ -93,6 +89,7 @@ function atOrBelow(reader: Reader, anchor: string, clue: string): Promise<Claim[
   return reader.all(`${query} AND anchor >= ? AND anchor < ?`, `%${clue}%`, anchor, `${anchor.slice(0, -1)}0`);
 }
 
-function parentOf(anchor: string): string {
-  return anchor.slice(0, anchor.lastIndexOf("/", anchor.length - 2) + 1);
+/** "", "a/" and "a/b/" for "a/b/c/". */
+function anchorsAbove(anchor: string): string[] {
+  return [...anchor.matchAll(/[^/]+\//g)].map(({ index }) => anchor.slice(0, index));
 }

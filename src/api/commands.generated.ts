@@ -441,6 +441,11 @@ export function teamJoin(input?: T.TeamJoinInput, options?: CallOptions): Promis
   return callCommand("team join", input, options);
 }
 
+/** Take the tasks that a `run` on any host of the team offers, and work them here. It runs until Ctrl-C, which ends its workers, keeps their work and frees their tasks. */
+export function work(input?: T.WorkInput, options?: CallOptions): Promise<T.WorkResult> {
+  return callCommand("work", input, options);
+}
+
 /** List the team's hosts. */
 export function teamStatus(input?: T.TeamStatusInput, options?: CallOptions): Promise<T.TeamStatusResult> {
   return callCommand("team status", input, options);

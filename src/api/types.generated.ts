@@ -1338,7 +1338,7 @@ export type QueueResult = Success & {
 export type RunInput = {
   /** Only these tasks, and what they wait for */
   tasks?: string[] | undefined;
-  /** How many workers run at once. Default: 4 */
+  /** How many workers run at once on this host. In a team, 0 leaves all to the others. Default: 4 */
   jobs?: number | undefined;
   /** The agent for tasks that name none: claude, codex or a configured one. Default: the only one there is */
   agent?: string | undefined;
@@ -2531,6 +2531,24 @@ export type TeamJoinResult = Success & {
     events: number;
   };
   idempotent: boolean;
+  warnings: string[];
+};
+
+export type WorkInput = {
+  /** How many workers run at once. Default: 4 */
+  jobs?: number | undefined;
+  /** An agent whose tasks to take, such as claude. Default: those under agents in hedgerow.json */
+  agents?: string[] | undefined;
+  /** Exit once a run has come and gone */
+  until_done?: boolean | undefined;
+};
+
+export type WorkResult = Success & {
+  host: string;
+  tasks: Array<{
+    task: string;
+    outcome: "done" | "left" | "held" | "given-up";
+  }>;
   warnings: string[];
 };
 

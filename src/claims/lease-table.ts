@@ -20,7 +20,7 @@ export interface Lease {
   strays: string[];
   seconds: number;
   expires_at: string;
-  /** The runner that launched the worker. The lease then lasts exactly as long as that process. */
+  /** The runner that launched the worker. The lease then lasts exactly as long as that process. Never set in a team, whose hosts cannot see it. */
   runner: ProcessIdentity | null;
 }
 
@@ -66,11 +66,14 @@ export function hasLapsed({ runner, expires_at }: Lease, now: string): boolean {
 }
 
 /** Extends a lease that is held and has not lapsed. Returns when it now ends. */
-export async function renewLease(tx: Transaction, { session_id, seconds }: Lease): Promise<string> {
+export async function renewLease(tx: Transaction, lease: Lease): Promise<string> {
+  const current = await leaseOf(tx, lease.session_id);
+  return current?.state === "held" && current.expires_at > tx.now ? extendLease(tx, current) : lease.expires_at;
+}
+
+/** For the host that launched the worker, and so knows that it lives however late this comes. */
+export async function extendLease(tx: Transaction, { session_id, seconds }: Lease): Promise<string> {
   const expires_at = expiryFrom(tx.now, seconds);
-  await tx.run(
-    "UPDATE leases SET expires_at = ? WHERE session_id = ? AND state = 'held' AND expires_at > ?",
-    ...[expires_at, session_id, tx.now],
-  );
+  await tx.run("UPDATE leases SET expires_at = ? WHERE session_id = ?", expires_at, session_id);
   return expires_at;
 }

@@ -76,4 +76,4 @@ async function readOutcome(stdoutFile: string): Promise<Outcome> {
   return outcome;
 }
 
-export const claudeHeadless: Headless = { args, readOutcome };
+export const claudeHeadless: Headless = { keepsToCost: true, args, readOutcome };

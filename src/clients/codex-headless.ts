@@ -39,4 +39,4 @@ async function readOutcome(stdoutFile: string): Promise<Outcome> {
   return outcome;
 }
 
-export const codexHeadless: Headless = { args, readOutcome };
+export const codexHeadless: Headless = { keepsToCost: false, args, readOutcome };

@@ -38,6 +38,8 @@ export const UNKNOWN_OUTCOME: Outcome = {
 
 /** One unattended turn, whose prompt comes on standard input. */
 export interface Headless {
+  /** It can be told `maxCostUsd`, and reports what it spent. */
+  keepsToCost: boolean;
   args(launch: HeadlessLaunch): string[];
   readOutcome(stdoutFile: string): Promise<Outcome>;
 }

@@ -81,6 +81,7 @@ export const CATALOG = {
   ...TEACH_COMMANDS,
 
   "team join": { section: "Team", tool: "never", load: () => import("./team/join.ts") },
+  work: { section: "Team", load: () => import("./team/work.ts") },
   "team status": { section: "Team", load: () => import("./team/status.ts") },
 
   "spares fill": { section: "Upkeep", load: () => import("./workspace/spares-fill.ts") },

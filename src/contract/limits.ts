@@ -42,6 +42,8 @@ export const LIMITS = {
   default_task_seconds: 7200,
   default_task_retries: 2,
   default_jobs: 4,
+  host_lease_seconds: 60,
+  open_offers: 1024,
   lock_stall_seconds: 15,
   database_connect_seconds: 3,
   database_silence_seconds: 10,

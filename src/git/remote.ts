@@ -51,12 +51,16 @@ export async function readRemoteDefault(scope: GitScope, remote: string): Promis
 }
 
 /** Fetches one branch into one ref, and changes no other. */
-export async function fetchBranch(
+export function fetchBranch(
   scope: GitScope,
   remote: string,
   branch: string,
   into = `refs/remotes/${remote}/${branch}`,
 ): Promise<string> {
+  return fetchRef(scope, remote, HEADS + branch, into);
+}
+
+export async function fetchRef(scope: GitScope, remote: string, ref: string, into: string): Promise<string> {
   const quietly = [
     "--quiet",
     "--no-tags",
@@ -67,7 +71,7 @@ export async function fetchBranch(
     "--refmap=",
   ];
   const fetch = (): Promise<GitResult> =>
-    git(scope, ["fetch", ...quietly, "--", remote, `+${HEADS}${branch}:${into}`], {
+    git(scope, ["fetch", ...quietly, "--", remote, `+${ref}:${into}`], {
       expect: "any",
       config: PATIENT_LOCKS,
     });

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Client } from "../clients/client.ts";
 import type { Environment } from "../contract/context.ts";
 import { quoteWord } from "../contract/quoting.ts";
+import { Refusal } from "../contract/refusal.ts";
 import { withoutGitState } from "../git/environment.ts";
 import { runChild } from "../host/child.ts";
 import { replaceFile } from "../host/files.ts";
@@ -46,4 +47,12 @@ export function workerEnvironment({ env, here, launcher }: Repo): Environment {
     ...withoutConversation(withoutGitState(env)),
     PATH: [path.dirname(program), env.PATH].filter(Boolean).join(path.delimiter),
   };
+}
+
+export function requireCostKept(agent: Agent): Agent {
+  if (agent.client?.headless.keepsToCost) return agent;
+  throw new Refusal(
+    "INVALID_ARGUMENT",
+    `--max-cost cannot be enforced, because ${agent.name} does not report its cost`,
+  );
 }

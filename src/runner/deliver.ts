@@ -4,11 +4,14 @@ import { closeSession } from "../sessions/close.ts";
 import { proveIntegration } from "../sessions/proof.ts";
 import type { Attempt } from "../tasks/attempt.ts";
 import { landTask } from "../tasks/land.ts";
+import { absentFrom } from "../tasks/presence.ts";
 import { clearSetupOutput } from "../tasks/setup-output.ts";
-import { activeSessionOf, aimAt } from "../tasks/task-session.ts";
+import { shareWork, unshareWork } from "../tasks/shared-work.ts";
+import { activeSessionOf, aimAt, isElsewhere, releaseScope } from "../tasks/task-session.ts";
 import { knownAttempt, type TaskRecord, type TaskRow } from "../tasks/task-table.ts";
 import { taskAction } from "../tasks/transition.ts";
 import type { Run } from "./run-state.ts";
+import { adoptAccepted } from "./team/adopt.ts";
 
 /** Lands it and closes its session. False when the landing sent it back for correction. */
 export async function deliver(run: Run, record: TaskRecord): Promise<boolean> {
@@ -19,7 +22,12 @@ export async function deliver(run: Run, record: TaskRecord): Promise<boolean> {
     tally.enter(task, "accepted", `${task}: accepted`);
     return true;
   }
-  const session = await activeSessionOf(repo, record);
+  const wasElsewhere = await isElsewhere(repo, record);
+  if (wasElsewhere && (await absentFrom(repo, [record], { target: branch, upstream: null })).size === 0)
+    return tidy(run, record).then(() => finish(run, record));
+  if (!wasElsewhere) await shareWork(repo, await knownAttempt(repo.store, record));
+  const session = wasElsewhere ? await adoptAccepted(run, record) : await activeSessionOf(repo, record);
+  if (!session && wasElsewhere) return false;
   if (!session)
     throw new Refusal(
       "TASK_NOT_READY",
@@ -37,7 +45,12 @@ export async function deliver(run: Run, record: TaskRecord): Promise<boolean> {
     tally.enter(task, "failed", `${task}: attempt ${record.attempt} could not land. ${error.message}`);
     return false;
   }
-  tally.enter(task, "landed", `${task}: accepted, and landed on ${branch}`);
+  return finish(run, record);
+}
+
+async function finish({ repo, branch, tally }: Run, record: TaskRecord): Promise<true> {
+  await unshareWork(repo, record);
+  tally.enter(record.task, "landed", `${record.task}: accepted, and landed on ${branch}`);
   return true;
 }
 
@@ -53,7 +66,8 @@ async function requireBaseOn(repo: Repo, branch: string, attempt: Attempt): Prom
 /** Closes the session of a task that has nothing left to land. */
 export async function tidy({ repo, tally }: Run, row: TaskRow): Promise<void> {
   const session = await activeSessionOf(repo, row);
-  if (!session) return;
+  if (!session)
+    return (await isElsewhere(repo, row)) ? repo.store.write((tx) => releaseScope(repo, tx, row)) : undefined;
   try {
     await clearSetupOutput(repo, row.task, session);
     await closeSession(repo, session);

@@ -2,7 +2,7 @@ import { commitChanges } from "../changes/commit.ts";
 import { acquirePaths } from "../claims/authorize.ts";
 import { asClaimant } from "../claims/claimant.ts";
 import { withinBounds } from "../claims/fence.ts";
-import { type Lease, leaseOf, putLease } from "../claims/lease-table.ts";
+import { expiryFrom, type Lease, leaseOf, putLease } from "../claims/lease-table.ts";
 import { asRefusal } from "../contract/refusal.ts";
 import { shortLine } from "../contract/wording.ts";
 import { locate } from "../git/locate.ts";
@@ -11,7 +11,6 @@ import { markedOperation } from "../git/operation.ts";
 import { HEADS } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import { readStatus } from "../git/status.ts";
-import { identify } from "../host/identity.ts";
 import { resumeIfInterrupted } from "../ownership/locks.ts";
 import { enterWorktree } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
@@ -19,11 +18,12 @@ import { reloadSession } from "../ownership/select.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { listIntents } from "../store/intents.ts";
 import type { Attempt } from "../tasks/attempt.ts";
+import { runnerOf } from "../tasks/lease.ts";
 import { restorePaths } from "../tasks/restore-paths.ts";
 import { byAuthor } from "../tasks/setup-output.ts";
 import { taskRecord } from "../tasks/task-table.ts";
 import { observeWork } from "../tasks/work.ts";
-import type { Run } from "./run-state.ts";
+import type { Ground } from "./run-state.ts";
 
 /** Finishes what a worker was killed in the middle of: its Hedgerow commands, its sandbox, its Git. */
 export async function settleWorktree(repo: Repo, session: Session): Promise<void> {
@@ -36,7 +36,7 @@ export async function settleWorktree(repo: Repo, session: Session): Promise<void
 }
 
 /** Commits what an ended worker left in scope. Returns why it could not, for the audit to pass on. */
-export async function commitLeftovers(run: Run, attempt: Attempt, session: Session): Promise<string | null> {
+export async function commitLeftovers(run: Ground, attempt: Attempt, session: Session): Promise<string | null> {
   try {
     const lease = await leaseOf(run.repo.store, session.session_id);
     if (!lease) return null;
@@ -66,7 +66,12 @@ async function uncommitStrays(repo: Repo, attempt: Attempt, { bounds, strays }: 
   return true;
 }
 
-async function commitInScope({ repo, config }: Run, attempt: Attempt, session: Session, lease: Lease): Promise<void> {
+async function commitInScope(
+  { repo, config }: Ground,
+  attempt: Attempt,
+  session: Session,
+  lease: Lease,
+): Promise<void> {
   const scope = enterWorktree(repo, session);
   const [{ changes }, here] = await Promise.all([readStatus(scope, { committable: true }), locate(scope)]);
   const isWithin = withinBounds(lease.bounds, session.folding);
@@ -81,7 +86,12 @@ async function commitInScope({ repo, config }: Run, attempt: Attempt, session: S
     const { state, attempt: current } = await taskRecord(tx, attempt.task);
     // A report has released the lease, and the runner takes it up again for this one commit.
     if (state === "reported" && current === attempt.attempt)
-      await putLease(tx, { ...lease, state: "held", runner: identify(process.pid) });
+      await putLease(tx, {
+        ...lease,
+        state: "held",
+        runner: runnerOf(repo),
+        expires_at: expiryFrom(tx.now, lease.seconds),
+      });
     await acquirePaths(repo, tx, await reloadSession(tx, claimant), resources, "exclusive-write");
   });
   const message = `${shortLine(attempt.plan.title)}\n\nHedgerow-Task: ${attempt.task}\n`;

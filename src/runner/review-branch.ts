@@ -3,22 +3,26 @@ import { Refusal } from "../contract/refusal.ts";
 import { clearAbandoned } from "../git/lock-files.ts";
 import { HEADS, isAncestor, resolveCommit, updateRefs } from "../git/refs.ts";
 import type { QueueEntry } from "../landing/queue-table.ts";
+import { swapRemote } from "../landing/remote-target.ts";
 import { submit } from "../landing/submit.ts";
 import { markConfined } from "../ownership/confinement.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { openSessionBy } from "../ownership/session-table.ts";
+import { fetchTarget, recordTeamTip, teamRemoteOf } from "../ownership/target-copy.ts";
 import { closeSession } from "../sessions/close.ts";
 import { createSession } from "../sessions/create.ts";
 import { planCreate } from "../sessions/create-plan.ts";
 import { discardSession } from "../sessions/discard.ts";
 import { proveIntegration } from "../sessions/proof.ts";
 import { defaultTarget } from "../sessions/starting-point.ts";
-import { REVIEW_BRANCH } from "../tasks/base.ts";
+import { REVIEW_BRANCH, reviewTip } from "../tasks/base.ts";
 
 /** Carries one branch into the other, so that the merge queue does the work and a conflict has a worktree to be resolved in. */
-const COURIER = "hedgerow/courier";
+function courierBranch({ store }: Repo): string {
+  return store.team ? `hedgerow/courier-${store.host}` : "hedgerow/courier";
+}
 
 interface Delivery extends Pick<QueueEntry, "target" | "method" | "message"> {
   commit: string;
@@ -36,10 +40,25 @@ export async function realTarget(repo: Repo, layout: Layout): Promise<string> {
   );
 }
 
+/** In a team, fetches the two branches that a run works on. One that only this clone has goes to the remote, for the other hosts. */
+export async function shareTargets(repo: Repo, target: string): Promise<void> {
+  for (const branch of [target, REVIEW_BRANCH]) await share(repo, branch);
+}
+
+async function share(repo: Repo, branch: string): Promise<void> {
+  const remote = teamRemoteOf(repo);
+  const local =
+    remote &&
+    (await fetchTarget(repo, remote, branch)) === null &&
+    (await resolveCommit(inRepository(repo), HEADS + branch));
+  if (remote && local && (await swapRemote(repo, remote, branch, null, local)))
+    await repo.store.write((tx) => recordTeamTip(tx, branch, local));
+}
+
 /** Makes the review branch hold `base`, the real target's tip. */
 export async function takeInTarget(repo: Repo, target: string, base: string): Promise<void> {
   const scope = inRepository(repo);
-  const review = await resolveCommit(scope, HEADS + REVIEW_BRANCH);
+  const review = await reviewTip(repo);
   if (!review) await openReview(repo, base);
   else if (!(await isAncestor(scope, base, review))) {
     // A squash leaves no ancestry. Taken in by itself it changes nothing, and later edits no longer conflict with it.
@@ -67,12 +86,13 @@ async function openReview(repo: Repo, base: string): Promise<void> {
   const { commonDir } = repo.here;
   await clearAbandoned([`${commonDir}/${HEADS}${REVIEW_BRANCH}.lock`], [commonDir]);
   await updateRefs(scope, "hedgerow: run", [{ name: HEADS + REVIEW_BRANCH, from: null, to: base }]);
+  await share(repo, REVIEW_BRANCH);
 }
 
 /** The review branch's tip, unless the target already holds its work. */
 export async function unlandedReview(repo: Repo, target: string): Promise<string | undefined> {
   const scope = inRepository(repo);
-  const review = await resolveCommit(scope, HEADS + REVIEW_BRANCH);
+  const review = await reviewTip(repo);
   return review && (await proveIntegration(scope, target, review)).by === "unproven" ? review : undefined;
 }
 
@@ -114,14 +134,14 @@ async function carry(repo: Repo, delivery: Delivery, failure: string): Promise<v
 
 /** One from an earlier run is used again if the owner may have mended this very delivery in it. */
 async function courierFor(repo: Repo, { commit, target }: Delivery): Promise<{ session: Session; head: string }> {
-  const earlier = await openSessionBy(repo.store, "branch", COURIER);
-  const head = earlier && (await resolveCommit(inRepository(repo), HEADS + COURIER));
+  const earlier = await openSessionBy(repo.store, "branch", courierBranch(repo));
+  const head = earlier && (await resolveCommit(inRepository(repo), HEADS + courierBranch(repo)));
   if (earlier?.target === target && head && (await isAncestor(inRepository(repo), commit, head)))
     return { session: earlier, head };
   if (earlier) await discardSession(repo, earlier, {});
   const { session } = await createSession(
     { ...repo, progress: () => {} },
-    await planCreate(repo, { branch: COURIER, target, base: commit }),
+    await planCreate(repo, { branch: courierBranch(repo), target, base: commit }),
     {},
   );
   return { session, head: commit };
@@ -129,6 +149,6 @@ async function courierFor(repo: Repo, { commit, target }: Delivery): Promise<{ s
 
 /** Closing refuses one that holds work of the owner's, and that one stays. */
 async function dismissCourier(repo: Repo): Promise<void> {
-  const courier = await openSessionBy(repo.store, "branch", COURIER);
+  const courier = await openSessionBy(repo.store, "branch", courierBranch(repo));
   if (courier) await closeSession(repo, courier).catch((error) => error instanceof Refusal || Promise.reject(error));
 }

@@ -8,9 +8,13 @@ import type { Agent } from "./agent.ts";
 import type { Budget } from "./budget.ts";
 import type { Tally } from "./tally.ts";
 
-/** What the turns of one run share. */
-export interface Run extends Site {
+/** The clone in which workers run. */
+export interface Ground extends Site {
   repo: Repo;
+}
+
+/** What the turns of one run share. */
+export interface Run extends Ground {
   /** As it was when the run began, so that no worker can rewrite a task that has yet to start. */
   plan: Plan;
   /** Where accepted work lands. */

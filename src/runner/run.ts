@@ -1,32 +1,31 @@
 import pLimit from "p-limit";
 import { uninterruptible } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { asRefusal, Refusal } from "../contract/refusal.ts";
-import { HEADS, resolveCommit } from "../git/refs.ts";
-import { lockHolder } from "../host/processes.ts";
-import { namedLock } from "../ownership/locks.ts";
-import { inRepository, type Repo } from "../ownership/repo.ts";
+import { asRefusal } from "../contract/refusal.ts";
+import type { Repo } from "../ownership/repo.ts";
 import { anyFolding } from "../ownership/session-table.ts";
-import { ifLockFree } from "../store/lock.ts";
+import { teamRemoteOf } from "../ownership/target-copy.ts";
 import { removeAuditWorktrees } from "../tasks/audit/rerun.ts";
-import { baseOf, fetchUpstream, REVIEW_BRANCH, type Start } from "../tasks/base.ts";
-import { LIST_TASKS, type Plan } from "../tasks/plan/plan.ts";
+import { baseOf, fetchUpstream, REVIEW_BRANCH, reviewTip, type Start } from "../tasks/base.ts";
+import type { Plan } from "../tasks/plan/plan.ts";
 import type { TaskSpec } from "../tasks/plan/spec.ts";
 import { absentFrom } from "../tasks/presence.ts";
 import { siteOf } from "../tasks/site.ts";
-import { attemptOf, type TaskRow, taskRows } from "../tasks/task-table.ts";
+import { type TaskRow, taskRows, untouchedTask } from "../tasks/task-table.ts";
 import { type Agent, workerEnvironment } from "./agent.ts";
 import { openBudget } from "./budget.ts";
 import { clashTest } from "./clash.ts";
 import { tidy } from "./deliver.ts";
+import { busy, COORDINATOR_LOCK, ifSole } from "./locks.ts";
 import { describeTasks, type RunResult, requireFinished } from "./result.ts";
-import { landReview, realTarget, takeInTarget, unlandedReview } from "./review-branch.ts";
+import { landReview, realTarget, shareTargets, takeInTarget, unlandedReview } from "./review-branch.ts";
 import type { Run } from "./run-state.ts";
-import { schedule } from "./schedule.ts";
+import { type Scheduling, schedule } from "./schedule.ts";
 import { passedOver } from "./selection.ts";
-import { openTally } from "./tally.ts";
+import { openTally, whileTicking } from "./tally.ts";
+import { withTeam } from "./team/team-run.ts";
 import { takeTurn } from "./turn.ts";
-import { UNSEEN_EXIT, windUp } from "./wind-up.ts";
+import { windUpOrphans } from "./wind-up.ts";
 
 export interface RunRequest {
   plan: Plan;
@@ -34,6 +33,7 @@ export interface RunRequest {
   specs: TaskSpec[];
   named: string[];
   agentFor(spec: TaskSpec): Promise<Agent>;
+  agentNameOf(spec: TaskSpec): string;
   warnings: string[];
   jobs?: number;
   land?: boolean;
@@ -43,8 +43,6 @@ export interface RunRequest {
   /** This command line, to suggest again. */
   argv: string[];
 }
-
-const TICK_MS = 1000;
 
 /** The tasks that are accepted and that the base holds. */
 async function doneOn(
@@ -60,7 +58,7 @@ async function doneOn(
 
 export async function previewRun(repo: Repo, { plan, specs, named, land, warnings }: RunRequest): Promise<RunResult> {
   const target = await realTarget(repo, plan.layout);
-  const review = await resolveCommit(inRepository(repo), HEADS + REVIEW_BRANCH);
+  const review = await reviewTip(repo);
   const rows = await taskRows(repo.store);
   const done = await doneOn(repo, rows, specs, { target, upstream: null });
   if (review)
@@ -77,14 +75,9 @@ export async function previewRun(repo: Repo, { plan, specs, named, land, warning
 
 /** Works the plan until nothing more can move. One run at a time coordinates a repository. */
 export async function runPlan(caller: Repo, request: RunRequest): Promise<RunResult> {
-  const lock = namedLock(caller, "coordinator", "the plan");
-  const result = await ifLockFree(caller, lock, (repo) => coordinate(repo, request));
+  const result = await ifSole(caller, COORDINATOR_LOCK, (repo) => coordinate(repo, request));
   if (result) return requireFinished(result);
-  const holder = await lockHolder(lock.file);
-  throw new Refusal("COORDINATOR_BUSY", `Another run${holder ? `, process ${holder.pid},` : ""} is working this plan`, {
-    details: { pid: holder?.pid ?? null },
-    next: [LIST_TASKS],
-  });
+  throw await busy(caller, COORDINATOR_LOCK, "working this plan");
 }
 
 async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult> {
@@ -92,6 +85,7 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
   const { layout } = plan;
   const target = await realTarget(caller, layout);
   const branch = land ? target : REVIEW_BRANCH;
+  await shareTargets(caller, target);
   const upstream = request.offline ? null : await fetchUpstream(caller, layout, target, [...argv, "--offline"]);
   const landedReview =
     land && (await landReview(caller, target, sandbox ? (layout.config.sandbox?.network ?? "inherited") : undefined));
@@ -117,24 +111,30 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
     agentFor: request.agentFor,
     env: workerEnvironment(caller),
     budget: request.maxCostUsd === undefined ? undefined : openBudget(request.maxCostUsd),
-    audits: pLimit(jobs),
+    audits: pLimit(jobs || 1),
     tally,
   };
-  await resumeAfterDeadRunner(run, before, done);
+  for (const task of done) await tidy(run, before.get(task) ?? untouchedTask(task));
 
-  const ticker = setInterval(tally.show, TICK_MS);
   const asker = { session_id: "", folding: await anyFolding(caller.store), shared: layout.config.shared ?? {} };
-  await schedule({
-    graph: new Map(open.map(({ task, after }) => [task, after])),
-    jobs,
-    signal: caller.signal,
-    clash: clashTest(open, asker),
-    async turn(task, freeSlot) {
-      const end = await takeTurn(run, task, freeSlot);
-      if (end === "done") done.add(task);
-      return end;
-    },
-  }).finally(() => clearInterval(ticker));
+  const work = ({ jobs: atOnce, turn }: Pick<Scheduling, "jobs" | "turn">): Promise<void> =>
+    schedule({
+      graph: new Map(open.map(({ task, after }) => [task, after])),
+      jobs: atOnce,
+      signal: caller.signal,
+      clash: clashTest(open, asker),
+      async turn(task, freeSlot) {
+        const end = await turn(task, freeSlot);
+        if (end === "done") done.add(task);
+        return end;
+      },
+    });
+  await whileTicking(
+    tally,
+    teamRemoteOf(caller)
+      ? withTeam(run, open, request.agentNameOf, work)
+      : windUpOrphans(run).then(() => work({ jobs, turn: (task, freeSlot) => takeTurn(run, task, freeSlot) })),
+  );
   if (!caller.signal.aborted)
     await removeAuditWorktrees(caller, layout).catch((error) => tally.warn([asRefusal(error).message]));
 
@@ -147,17 +147,4 @@ async function coordinate(caller: Repo, request: RunRequest): Promise<RunResult>
     tasks: describeTasks(specs, { rows, done, entries: tally.entries, again: argv, now: caller.now().getTime() }),
     warnings: [...request.warnings, ...passedOver(plan, rows, request.named), ...tally.warnings],
   };
-}
-
-/** This run holds the coordinator's lock, so a launched worker whose end was never recorded has lost its runner. */
-async function resumeAfterDeadRunner(
-  run: Run,
-  rows: ReadonlyMap<string, TaskRow>,
-  done: ReadonlySet<string>,
-): Promise<void> {
-  for (const row of rows.values()) {
-    if (done.has(row.task)) await tidy(run, row);
-    const attempt = row.state === "accepted" ? undefined : await attemptOf(run.repo.store, row);
-    if (attempt?.launch && !attempt.launch.ending) await windUp(run, attempt, UNSEEN_EXIT);
-  }
 }

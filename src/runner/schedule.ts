@@ -18,7 +18,7 @@ export interface Scheduling {
 }
 
 /** Audits and landings need no slot. If they fall behind, this keeps worktrees from piling up. */
-const TURNS_PER_JOB = 4;
+export const TURNS_PER_JOB = 4;
 
 /** Gives each task its turn once its dependencies are done. Resolves when nothing more can move. */
 export function schedule({ graph, jobs, signal, clash, turn }: Scheduling): Promise<void> {

@@ -18,6 +18,7 @@ const TONES = {
 type Phase = keyof typeof TONES;
 
 const ROWS_SHOWN = 20;
+const TICK_MS = 1000;
 
 export interface Entry {
   phase: Phase;
@@ -117,4 +118,10 @@ export function openTally(ctx: Context, tasks: readonly string[]): Tally {
     },
     unfinished: () => unfinished,
   };
+}
+
+/** Keeps the clocks of the live view moving. */
+export function whileTicking<T>(tally: Tally, work: Promise<T>): Promise<T> {
+  const ticker = setInterval(tally.show, TICK_MS);
+  return work.finally(() => clearInterval(ticker));
 }

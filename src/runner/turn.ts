@@ -2,6 +2,7 @@ import { showTaskAction } from "../claims/fence.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { shortLine } from "../contract/wording.ts";
 import { auditTask } from "../tasks/audit/audit.ts";
+import { shareWork } from "../tasks/shared-work.ts";
 import { knownAttempt, type TaskRecord, taskRecord } from "../tasks/task-table.ts";
 import { wayOn } from "../tasks/transition.ts";
 import { deliver } from "./deliver.ts";
@@ -59,7 +60,9 @@ async function audit({ repo, plan, audits, tally }: Run, record: TaskRecord): Pr
     tally.warn(warnings);
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "AUDIT_FAILED") || error.details.state === "reported") throw error;
-    const { failure } = await knownAttempt(repo.store, record);
+    const attempt = await knownAttempt(repo.store, record);
+    const { failure } = attempt;
+    await shareWork(repo, attempt);
     tally.enter(
       task,
       "failed",

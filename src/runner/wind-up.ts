@@ -1,7 +1,9 @@
+import { leaseOf } from "../claims/lease-table.ts";
 import { uninterruptible } from "../contract/context.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { shortLine } from "../contract/wording.ts";
 import { tailOf } from "../host/shell.ts";
+import { openSessions, sessionById } from "../ownership/session-table.ts";
 import type { Attempt, AttemptId, Usage } from "../tasks/attempt.ts";
 import { evidencePath } from "../tasks/evidence.ts";
 import { rotateWorker } from "../tasks/health/rotation.ts";
@@ -10,12 +12,12 @@ import { allows } from "../tasks/lifecycle.ts";
 import { fileReport, type Statement, statementIn, usageUnseen } from "../tasks/report.ts";
 import { requeue } from "../tasks/retry.ts";
 import { activeSessionOf } from "../tasks/task-session.ts";
-import { amendAttempt, knownAttempt, taskRecord } from "../tasks/task-table.ts";
+import { amendAttempt, attemptOf, knownAttempt, taskRecord, taskRows } from "../tasks/task-table.ts";
 import { endWorker, OUTPUT_FILES } from "../tasks/worker-processes.ts";
 import { howItFailed } from "../workspace/user-command.ts";
 import { conversationIn, type Exit } from "./launch.ts";
 import { commitLeftovers, settleWorktree } from "./leftovers.ts";
-import type { Run } from "./run-state.ts";
+import type { Ground } from "./run-state.ts";
 
 /** Stands for the exit of a worker whose runner did not live to see it. */
 export const UNSEEN_EXIT: Exit = { exit_code: null, signal: null, stopped: "interrupted", output: "" };
@@ -23,7 +25,7 @@ export const UNSEEN_EXIT: Exit = { exit_code: null, signal: null, stopped: "inte
 const SUMMARY_CHARACTERS = 4000;
 
 /** Ends whatever is left of a worker, and takes its attempt as far as a report. It can be repeated after a kill. */
-export async function windUp(caller: Run, id: AttemptId, exit: Exit): Promise<void> {
+export async function windUp(caller: Ground, id: AttemptId, exit: Exit): Promise<void> {
   const repo = uninterruptible(caller.repo);
   const run = { ...caller, repo };
   await endWorker(run.records, await knownAttempt(repo.store, id));
@@ -63,6 +65,26 @@ export async function windUp(caller: Run, id: AttemptId, exit: Exit): Promise<vo
   });
 }
 
+/** Winds up each worker of this host whose end was never recorded. The caller knows that their runner is gone. Returns their branches. */
+export async function windUpOrphans(ground: Ground, only?: string): Promise<string[]> {
+  const { store } = ground.repo;
+  const ids: AttemptId[] = [...(await taskRows(store)).values()].filter(({ state }) => state !== "accepted");
+  // In a team, the task may have gone on elsewhere since.
+  for (const { session_id } of store.team ? await openSessions(store) : []) {
+    const lease = await leaseOf(store, session_id);
+    if (lease) ids.push({ task: lease.task, attempt: lease.epoch });
+  }
+  const branches = [];
+  for (const id of ids.filter(({ task }) => task === (only ?? task))) {
+    const attempt = await attemptOf(store, id);
+    if (!attempt?.launch || attempt.launch.ending || (await sessionById(store, attempt.session_id))?.elsewhere)
+      continue;
+    await windUp(ground, attempt, UNSEEN_EXIT);
+    branches.push(attempt.branch);
+  }
+  return branches;
+}
+
 function usageOf(attempt: Attempt, { outcome }: Exit): Usage {
   if (!outcome) return usageUnseen(attempt);
   const { model, inputTokens, outputTokens, costUsd } = outcome;
@@ -74,7 +96,7 @@ function lastWords({ outcome, output }: Exit): string {
   return words.slice(-SUMMARY_CHARACTERS).toWellFormed().trim();
 }
 
-function exitAsReport({ records }: Run, attempt: Attempt, exit: Exit): Statement {
+function exitAsReport({ records }: Ground, attempt: Attempt, exit: Exit): Statement {
   const { exit_code, stopped, outcome } = exit;
   const words = lastWords(exit);
   if (exit_code === 0 && !stopped && (!outcome || outcome.endedWell === true))

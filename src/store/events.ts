@@ -44,3 +44,17 @@ export async function readEvents(
   const events = rows.map((row) => ({ ...row, data: JSON.parse(row.data) })).sort((a, b) => a.event_id - b.event_id);
   return { events, total: counted?.total ?? 0 };
 }
+
+export async function lastEventId(reader: Reader): Promise<number> {
+  return (await reader.get<{ last: number | null }>("SELECT max(event_id) AS last FROM events"))?.last ?? 0;
+}
+
+export async function hasEventSince(reader: Reader, kind: string, eventId: number): Promise<boolean> {
+  return (
+    (await reader.get(
+      "SELECT event_id FROM events WHERE event_id > ? AND kind = ? ORDER BY event_id DESC LIMIT 1",
+      eventId,
+      kind,
+    )) !== undefined
+  );
+}

@@ -1,11 +1,18 @@
 import { type NextAction, Refusal } from "../contract/refusal.ts";
-import { HEADS, isAncestor } from "../git/refs.ts";
+import { HEADS, isAncestor, resolveCommit } from "../git/refs.ts";
 import { fetchBranch } from "../git/remote.ts";
 import { readTarget } from "../landing/target.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { inRepository, inWorktree, type Repo } from "../ownership/repo.ts";
+import { fetchTarget, findTargetTip, teamRemoteOf } from "../ownership/target-copy.ts";
 
 export const REVIEW_BRANCH = "hedgerow/review";
+
+export async function reviewTip(repo: Repo): Promise<string | undefined> {
+  return teamRemoteOf(repo)
+    ? (await findTargetTip(repo, REVIEW_BRANCH))?.sha
+    : resolveCommit(inRepository(repo), HEADS + REVIEW_BRANCH);
+}
 
 /** The tip of the target's upstream, freshly fetched, or null when it has none. `offlineArgv` is the way round a refusal. */
 export async function fetchUpstream(
@@ -14,6 +21,9 @@ export async function fetchUpstream(
   target: string,
   offlineArgv: string[],
 ): Promise<string | null> {
+  const shared = teamRemoteOf(repo);
+  // A team's target is the remote's already.
+  if (shared) return fetchTarget(repo, shared, target).then(() => null);
   const [remote, merge] = [settings.get(`branch.${target}.remote`), settings.get(`branch.${target}.merge`)];
   if (!remote || remote === "." || !merge?.startsWith(HEADS)) return null;
   const branch = merge.slice(HEADS.length);

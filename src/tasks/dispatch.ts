@@ -6,9 +6,7 @@ import { warnings } from "../contract/fields.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
-import { identify } from "../host/identity.ts";
 import { sha256Of } from "../host/sha256.ts";
-import { readMarkdown } from "../markdown/document.ts";
 import { namedLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { namedSession } from "../ownership/select.ts";
@@ -18,9 +16,10 @@ import { readMainBaseline } from "./audit/main-checkout.ts";
 import { freezeModel } from "./context.ts";
 import { keepEvidence, PACKET_FILE, readEvidence } from "./evidence.ts";
 import { freezeAttempt, type Terms } from "./freeze.ts";
+import { runnerOf } from "./lease.ts";
 import type { Plan } from "./plan/plan.ts";
 import { boundsOf, type PlannedTask, resourcesOf } from "./plan/spec.ts";
-import { readTask } from "./plan/task-file.ts";
+import { readAsPlanned } from "./plan/task-file.ts";
 import { findHolds } from "./readiness.ts";
 import { claimScope, type OpenedSession, openTaskSession } from "./task-session.ts";
 import { attemptOf, putAttempt, type TaskRecord, taskRecord } from "./task-table.ts";
@@ -45,7 +44,7 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
     const last = await attemptOf(repo.store, record);
     if (last && last.delivery.idempotency_key === terms.idempotencyKey) return repeat(repo, plan, record, last);
     requireState(record, "dispatch");
-    const brief = briefOf(task);
+    const brief = readAsPlanned(task).body;
     const model = freezeModel(terms.model ?? spec.model, terms.launch?.agent ?? spec.agent, terms.policy);
     const rows = await Promise.all([spec.task, ...spec.after].map((name) => taskRecord(repo.store, name)));
     const holds = await findHolds(repo, plan, new Map(rows.map((row) => [row.task, row])), [spec], terms);
@@ -69,7 +68,8 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
       }));
       await claimScope(repo, tx, session, spec, config);
       await putAttempt(tx, attempt);
-      await putLease(tx, leaseFor(attempt, opened, changed, config.lease ?? LIMITS.default_lease_seconds, tx.now));
+      const lease = leaseFor(attempt, opened, changed, config.lease ?? LIMITS.default_lease_seconds, tx.now);
+      await putLease(tx, { ...lease, runner: attempt.launch && runnerOf(repo) });
       return moved;
     });
     return {
@@ -81,12 +81,12 @@ export function dispatchTask(caller: Repo, plan: Plan, task: PlannedTask, terms:
 }
 
 function leaseFor(
-  { task, attempt, plan, launch }: Attempt,
+  { task, attempt, plan }: Attempt,
   { session, conflicts }: OpenedSession,
   changed: string[],
   seconds: number,
   now: string,
-): Lease {
+): Omit<Lease, "runner"> {
   const bounds = boundsOf(plan);
   const isWithin = withinBounds(bounds, session.folding);
   return {
@@ -98,21 +98,7 @@ function leaseFor(
     strays: [...new Set([...changed, ...conflicts])].filter((path) => !isWithin(path)),
     seconds,
     expires_at: expiryFrom(now, seconds),
-    runner: launch && identify(process.pid),
   };
-}
-
-/** A run reads its plan once, and works no task whose file has changed since. */
-function briefOf({ file, spec: { task }, sha256 }: PlannedTask): string {
-  const document = readMarkdown(file);
-  if (document && readTask(task, document).sha256 === sha256) return document.body;
-  throw new Refusal(
-    "TASK_NOT_READY",
-    `The file of ${task} has changed since the plan was read. Read it, then run again`,
-    {
-      next: [showTaskAction(task)],
-    },
-  );
 }
 
 function warningsOf({ plan, inputs }: Attempt, { session, setupOutput }: OpenedSession): string[] {

@@ -64,7 +64,7 @@ export async function failAttempt(
 ): Promise<TaskRecord> {
   const record = await moveTask(tx, attempt, event, () => ({ proof_commit: null, plan_sha256: null }));
   await amendAttempt(tx, attempt, () => ({ failure }));
-  await setLeaseState(tx, attempt.session_id, "ended");
+  await setLeaseState(tx, record.session_id ?? attempt.session_id, "ended");
   if (!hasBudget(record.retries_used, { failure }, attempt.plan.retries)) await releaseScope(repo, tx, record);
   return record;
 }

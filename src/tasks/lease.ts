@@ -1,7 +1,9 @@
 import { leaseRefusal, showTaskAction } from "../claims/fence.ts";
-import { hasLapsed, leaseOf, openLeases, renewLease } from "../claims/lease-table.ts";
+import { hasLapsed, type Lease, leaseOf, openLeases, renewLease } from "../claims/lease-table.ts";
 import { Refusal } from "../contract/refusal.ts";
+import { identify } from "../host/identity.ts";
 import type { Repo } from "../ownership/repo.ts";
+import { teamRemoteOf } from "../ownership/target-copy.ts";
 import type { Reader } from "../store/store.ts";
 import type { Attempt } from "./attempt.ts";
 import { describeFailure, type Fault, failAttempt } from "./failure.ts";
@@ -22,6 +24,11 @@ const EXPIRED: Fault = {
   findings: ["The lease ran out with no sign of the worker"],
   recovery_owner: "coordinator",
 };
+
+/** What a lease of this process's workers lasts for. Other hosts cannot see a process, so with them it is renewed in time. */
+export function runnerOf(repo: Repo): Lease["runner"] {
+  return teamRemoteOf(repo) ? null : identify(process.pid);
+}
 
 /** Ends an attempt that has not been reported. Its work and claims are kept. */
 export async function endLease(
@@ -55,7 +62,7 @@ export async function expireLeases(repo: Repo): Promise<void> {
     const record = await taskRecord(repo.store, lease.task);
     if (!allows("expire", record.state)) continue;
     const attempt = await knownAttempt(repo.store, record);
-    await endLease(repo, await readSite(repo), attempt, "expire", lease.runner ? INTERRUPTED : EXPIRED).catch(
+    await endLease(repo, await readSite(repo), attempt, "expire", attempt.launch ? INTERRUPTED : EXPIRED).catch(
       (error) => {
         // Another command saw it first.
         if (!(error instanceof Refusal && error.code === "INVALID_TASK_STATE")) throw error;

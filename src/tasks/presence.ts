@@ -1,10 +1,9 @@
 import pMap from "p-map";
-import { HEADS, resolveCommit } from "../git/refs.ts";
 import { gitLines } from "../git/run.ts";
 import { parallelism } from "../host/processes.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { proveIntegration } from "../sessions/proof.ts";
-import { baseOf, REVIEW_BRANCH, type Start } from "./base.ts";
+import { baseOf, reviewTip, type Start } from "./base.ts";
 import { setProofCommit, type TaskRow } from "./task-table.ts";
 
 /** The commits that `tip` lacks, and of those the ones that no longer exist at all. */
@@ -42,7 +41,7 @@ export async function absentFrom(repo: Repo, accepted: readonly TaskRow[], start
   if (absent.length === 0) return new Set();
 
   // What waits on the review branch is merged together, so one proof serves all of it.
-  const review = await resolveCommit(inRepository(repo), HEADS + REVIEW_BRANCH);
+  const review = await reviewTip(repo);
   const notInReview = review && (await lacking(repo, absent.map(commitOf), review)).lacked;
   const witnessOf = (row: TaskRow): string =>
     review && notInReview && !notInReview.has(commitOf(row)) ? review : commitOf(row);

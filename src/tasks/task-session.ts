@@ -23,7 +23,8 @@ import { baseOf, type Start } from "./base.ts";
 import type { TaskSpec } from "./plan/spec.ts";
 import { scopeClaims } from "./readiness.ts";
 import { clearSetupOutput, setUpTask } from "./setup-output.ts";
-import { putTask, type TaskRow, taskRecord } from "./task-table.ts";
+import { fetchSharedWork } from "./shared-work.ts";
+import { putTask, type TaskRecord, type TaskRow, taskRecord } from "./task-table.ts";
 
 export interface OpenedSession {
   session: Session;
@@ -41,47 +42,64 @@ export async function activeSessionOf(
   { session_id }: Pick<TaskRow, "session_id">,
 ): Promise<Session | undefined> {
   const session = session_id === null ? undefined : await sessionById(repo.store, session_id);
-  return session?.state === "active" ? session : undefined;
+  return session?.state === "active" && !session.elsewhere ? session : undefined;
+}
+
+export async function isElsewhere({ store }: Repo, { session_id }: Pick<TaskRow, "session_id">): Promise<boolean> {
+  return session_id !== null && (await sessionById(store, session_id))?.elsewhere === true;
 }
 
 /** The task's session, set up and level with its target. A retry goes on in the one that it has. */
 export async function openTaskSession(
   repo: Repo,
   config: Config,
-  row: TaskRow,
+  row: TaskRecord,
   spec: TaskSpec,
   start: Start & { sandboxed: boolean },
 ): Promise<OpenedSession> {
   const existing = await activeSessionOf(repo, row);
-  const session = existing ? await aimAt(repo, existing, start.target) : await createFor(repo, spec, start);
+  const shared = (await isElsewhere(repo, row)) ? await fetchSharedWork(repo, row) : undefined;
+  const session = existing
+    ? await aimAt(repo, existing, start.target)
+    : await createFor(
+        repo,
+        spec,
+        start.target,
+        shared ?? (start.upstream === null ? undefined : await baseOf(repo, start)),
+      );
   // Before `setup`, which runs the code of the tasks that came before.
   if (start.sandboxed)
     markConfined(adminDirOfSession(repo.here.commonDir, session), config.sandbox?.network ?? "inherited");
   if (existing) await clearSetupOutput(repo, spec.task, session, { forSync: true });
-  const level = existing ? await catchUp(repo, session) : { base: session.base_revision, conflicts: [] };
+  const level = existing || shared ? await catchUp(repo, session) : { base: session.base_revision, conflicts: [] };
   addCodexFolder(session.repository, session.worktree);
   const setupOutput =
     session.setup === "done" ? undefined : await setUpTask(repo, spec.task, session, config, !existing);
-  return { ...level, session, isNew: !existing, setupOutput };
+  return { ...level, session, isNew: !existing && !shared, setupOutput };
 }
 
 export async function aimAt(repo: Repo, session: Session, target: string): Promise<Session> {
   return session.target === target ? session : repo.store.write((tx) => updateSession(tx, session, { target }));
 }
 
-async function createFor(repo: Repo, { task, title }: TaskSpec, start: Start): Promise<Session> {
-  const base = start.upstream === null ? undefined : await baseOf(repo, start);
+export async function createFor(
+  repo: Repo,
+  { task, title }: TaskSpec,
+  target: string,
+  base: string | undefined,
+): Promise<Session> {
   const create = async (branch: string | undefined): Promise<Session> => {
-    const plan = await planCreate(repo, { branch, target: start.target, base, label: shortLine(title, 100) });
+    const plan = await planCreate(repo, { branch, target, base, label: shortLine(title, 100) });
     // Recorded first, so that a kill cannot leave a session that no task knows.
     await repo.store.write(async (tx) => {
       const { memory, ...row } = await taskRecord(tx, task);
-      // Should the session before it come back from the trash, it is an ordinary one.
-      if (row.session_id !== null) await deleteLease(tx, row.session_id);
+      const before = row.session_id === null ? undefined : await sessionById(tx, row.session_id);
+      // One that comes back from the trash is an ordinary session. One on another host stays fenced.
+      if (before) await (before.elsewhere ? releaseScope(repo, tx, before) : deleteLease(tx, before.session_id));
       await putTask(tx, {
         ...row,
         session_id: plan.session.session_id,
-        memory: { ...memory, setup_output: undefined },
+        memory: { ...memory, setup_output: undefined, ...(before?.elsewhere && { main_baseline: undefined }) },
       });
     });
     const { session } = await createSession(repo, plan, {});

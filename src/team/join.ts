@@ -73,7 +73,13 @@ async function chooseMembership(repo: Repo, { settings, repository }: Layout, in
   const team =
     input.team === undefined ? await teamOfRemote(inWorktree(repo, repository), remote ?? "") : teamNamed(input.team);
   const clone_id = newId(repo);
-  return { team, host: input.host ?? `${os.hostname()}-${clone_id.slice(-4)}`, clone_id, remote, pending: true };
+  return {
+    team,
+    host: input.host ?? `${os.hostname().replace(/\W+/g, "-")}-${clone_id.slice(-4)}`,
+    clone_id,
+    remote,
+    pending: true,
+  };
 }
 
 async function moveIn(

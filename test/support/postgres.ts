@@ -21,7 +21,8 @@ export const PASSWORD = "dummy-password";
 
 export interface Postgres {
   url: string;
-  port: number;
+  urlAt(address: string): string;
+  query(sql: string): Promise<unknown[]>;
   /** As a crash would. */
   stop(): Promise<void>;
   start(): Promise<void>;
@@ -39,11 +40,11 @@ export async function freePort(): Promise<number> {
 async function runSql(url: string, sql: string): Promise<unknown[]> {
   const client = new pg.Client(url).on("error", () => {});
   await client.connect();
-  return (await client.query(sql).finally(() => client.end())).rows;
+  return [await client.query(sql).finally(() => client.end())].flat().at(-1)?.rows ?? [];
 }
 
-/** A server of its own, on loopback and in a temporary folder. */
-export async function startPostgres(settings: Record<string, string> = {}): Promise<Postgres> {
+/** A server of its own, on loopback and in a temporary folder. With `enter`, it runs in that network namespace, and `url` is its Unix socket. */
+export async function startPostgres(settings: Record<string, string> = {}, enter?: string[]): Promise<Postgres> {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hedgerow-postgres-"));
   const options = { ...OWNER, cwd: folder, env: {}, stdio: "ignore" } as const;
   fs.writeFileSync(path.join(folder, "password"), PASSWORD);
@@ -52,12 +53,25 @@ export async function startPostgres(settings: Record<string, string> = {}): Prom
   execFileSync(path.join(BIN ?? "", "initdb"), init, options);
 
   const port = await freePort();
-  const url = `postgres://team:${PASSWORD}@127.0.0.1:${port}/postgres`;
-  const all = { port, listen_addresses: "127.0.0.1", unix_socket_directories: "", max_connections: 200, ...settings };
+  const urlAt = (address: string): string => `postgres://team:${PASSWORD}@${address}:${port}/postgres`;
+  const url = enter ? `${urlAt("localhost")}?host=${folder}` : urlAt("127.0.0.1");
+  if (enter) fs.appendFileSync(path.join(folder, "data/pg_hba.conf"), "host all all 10.0.0.0/16 scram-sha-256\n");
+  const all = {
+    port,
+    listen_addresses: "127.0.0.1",
+    unix_socket_directories: folder,
+    max_connections: 200,
+    ...settings,
+  };
   const args = ["-D", "data", ...Object.entries(all).flatMap(([name, value]) => ["-c", `${name}=${value}`])];
   let stop = async (): Promise<void> => {};
   const start = async (): Promise<void> => {
-    const server = spawn(path.join(BIN ?? "", "postgres"), args, options);
+    const [program = "", ...rest] = [
+      ...(enter ? [...enter, `--setuid=${OWNER.uid}`, `--setgid=${OWNER.gid}`] : []),
+      path.join(BIN ?? "", "postgres"),
+      ...args,
+    ];
+    const server = spawn(program, rest, enter ? { cwd: folder, stdio: "ignore" } : options);
     const ended = once(server, "exit");
     stop = async () => void (server.kill("SIGQUIT") && (await ended));
     while (!(await runSql(url, "SELECT 1").catch(() => undefined))) {
@@ -68,7 +82,8 @@ export async function startPostgres(settings: Record<string, string> = {}): Prom
   await start();
   return {
     url,
-    port,
+    urlAt,
+    query: (sql) => runSql(url, sql),
     start,
     stop: () => stop(),
     remove: () => stop().then(() => fs.promises.rm(folder, { recursive: true, force: true })),

@@ -135,8 +135,9 @@ export class Folder {
   }
 
   /** Starts the built CLI as the leader of a process group. The promise carries its `pid`. */
-  start(argv, { env, input = "" } = {}) {
-    const child = spawn(process.execPath, [CLI, ...argv], {
+  start(argv, { env, input = "", through = [] } = {}) {
+    const [program, ...args] = [...through, process.execPath, CLI, ...argv];
+    const child = spawn(program, args, {
       cwd: this.dir,
       env: { ...this.world.env, ...env },
       detached: true,

@@ -2,7 +2,7 @@ import { CLIENTS } from "../../clients/connect.ts";
 import { Refusal } from "../../contract/refusal.ts";
 import { findProgram } from "../../host/programs.ts";
 import type { Repo } from "../../ownership/repo.ts";
-import { type Agent, readVersion } from "../../runner/agent.ts";
+import { type Agent, readVersion, requireCostKept } from "../../runner/agent.ts";
 import type { RunRequest } from "../../runner/run.ts";
 import { probeHost } from "../../sandbox/probe.ts";
 import type { Plan } from "../../tasks/plan/plan.ts";
@@ -14,6 +14,7 @@ interface Choice {
   agent?: string;
   sandbox?: boolean;
   max_cost?: number;
+  jobs?: number;
 }
 
 /** The one that is configured, or else the one client that is installed. */
@@ -29,6 +30,12 @@ function onlyAgent(repo: Repo, { layout }: Plan): string {
   );
 }
 
+export async function loadAgent(repo: Repo, name: string, isSandboxed: boolean, warnings: string[]): Promise<Agent> {
+  const { argv, client, ...found } = await findAgent(repo, name, isSandboxed);
+  warnings.push(...found.warnings);
+  return { name, argv, client, version: await readVersion(repo, argv, client) };
+}
+
 /** Finds the agent of each open task before any work starts. An accepted one needs its agent only if its landing fails. */
 export async function findAgents(
   repo: Repo,
@@ -36,25 +43,23 @@ export async function findAgents(
   specs: readonly TaskSpec[],
   rows: ReadonlyMap<string, TaskRow>,
   choice: Choice,
-): Promise<Pick<RunRequest, "agentFor" | "warnings">> {
+): Promise<Pick<RunRequest, "agentFor" | "agentNameOf" | "warnings">> {
   const [byName, warnings] = [new Map<string, Agent>(), [] as string[]];
   const isSandboxed = ({ sandbox }: TaskSpec): boolean => choice.sandbox === true || sandbox;
   let fallback = choice.agent;
+  const agentNameOf = ({ agent }: TaskSpec): string => {
+    if (agent === null) fallback ??= onlyAgent(repo, plan);
+    return agent ?? fallback ?? "";
+  };
   const agentFor = async (spec: TaskSpec): Promise<Agent> => {
-    if (spec.agent === null) fallback ??= onlyAgent(repo, plan);
-    const name = spec.agent ?? fallback ?? "";
-    const known = byName.get(name);
-    if (known) return known;
-    const { argv, client, ...found } = await findAgent(repo, name, isSandboxed(spec));
-    if (choice.max_cost !== undefined && client?.name !== "claude")
-      throw new Refusal("INVALID_ARGUMENT", `--max-cost cannot be enforced, because ${name} does not report its cost`);
-    const agent = { name, argv, client, version: await readVersion(repo, argv, client) };
+    const name = agentNameOf(spec);
+    const agent = byName.get(name) ?? (await loadAgent(repo, name, isSandboxed(spec), warnings));
     byName.set(name, agent);
-    warnings.push(...found.warnings);
-    return agent;
+    return choice.max_cost === undefined ? agent : requireCostKept(agent);
   };
   const open = specs.filter(({ task }) => rows.get(task)?.state !== "accepted");
-  if (open.some(isSandboxed)) await probeHost(repo);
-  for (const spec of open) await agentFor(spec);
-  return { agentFor, warnings };
+  // With no jobs of its own, a run needs only the names.
+  if (choice.jobs !== 0 && open.some(isSandboxed)) await probeHost(repo);
+  for (const spec of open) await (choice.jobs === 0 ? agentNameOf : agentFor)(spec);
+  return { agentFor, agentNameOf, warnings };
 }

@@ -8,6 +8,7 @@ import { done, line, note, toned, type View } from "../../contract/view.ts";
 import { count, shortLine } from "../../contract/wording.ts";
 import { requireGitVersion } from "../../git/version.ts";
 import { stemOf } from "../../markdown/files.ts";
+import { teamRemoteOf } from "../../ownership/target-copy.ts";
 import { RunResult } from "../../runner/result.ts";
 import { previewRun, runPlan } from "../../runner/run.ts";
 import { selectTasks } from "../../runner/selection.ts";
@@ -64,7 +65,10 @@ export const command = defineCommand({
   effect: "write",
   input: {
     tasks: optional(v.array(Name), "Only these tasks, and what they wait for", { flag: "", value: "task" }),
-    jobs: wholeNumber(1, `How many workers run at once. Default: ${LIMITS.default_jobs}`),
+    jobs: wholeNumber(
+      0,
+      `How many workers run at once on this host. In a team, 0 leaves all to the others. Default: ${LIMITS.default_jobs}`,
+    ),
     agent: text(
       "name",
       "The agent for tasks that name none: claude, codex or a configured one. Default: the only one there is",
@@ -92,6 +96,7 @@ export const command = defineCommand({
     "INVALID_BASE_REF",
     "BRANCH_ALREADY_EXISTS",
     "FETCH_FAILED",
+    "PUSH_FAILED",
     "LAND_CONFLICT",
     "VERIFY_FAILED",
     "TARGET_DIRTY",
@@ -103,6 +108,8 @@ export const command = defineCommand({
     withTasks(ctx, async (found, opened) => {
       const { tasks = [], jobs, land, sandbox, offline, max_cost, agent } = input;
       enforceLimit("jobs", jobs ?? 1);
+      if (jobs === 0 && !teamRemoteOf(found))
+        throw new Refusal("INVALID_ARGUMENT", "--jobs 0 needs a team, whose other hosts do the work");
       await requireCoordinator(found);
       const plan = requireSound(await readPlan(found));
       if (plan.tasks.size + plan.archived.size === 0)
@@ -112,7 +119,8 @@ export const command = defineCommand({
       const rows = await taskRows(found.store);
       const agents = await findAgents(found, plan, specs, rows, input);
       const flags = Object.entries({ jobs, agent, "max-cost": max_cost, land, sandbox, offline }).flatMap(
-        ([name, value]) => (value ? (value === true ? `--${name}` : `--${name}=${value}`) : []),
+        ([name, value]) =>
+          value === undefined || value === false ? [] : value === true ? `--${name}` : `--${name}=${value}`,
       );
       const request = {
         ...agents,

@@ -101,7 +101,7 @@ export const command = defineCommand({
       const rows = await taskRows(repo.store);
       const summary = await describeTask(repo.store, spec, record);
       const session = record.session_id === null ? undefined : await sessionById(repo.store, record.session_id);
-      const processes = last?.launch ? await workerProcesses(plan.records, last) : undefined;
+      const processes = last?.launch && !session?.elsewhere ? await workerProcesses(plan.records, last) : undefined;
       return {
         ...summary,
         finished: record.state !== "queued" && last?.report?.result === "FINISHED",

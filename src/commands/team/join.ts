@@ -8,7 +8,7 @@ import { locate } from "../../git/locate.ts";
 import { Joined, joinTeam } from "../../team/join.ts";
 import { withLocalStore } from "../shared/repository.ts";
 
-const HostName = v.pipe(v.string(), v.regex(/^[\w][\w.-]{0,62}$/, "must be up to 63 letters, digits, dots and dashes"));
+const HostName = v.pipe(v.string(), v.regex(/^\w[\w-]{0,62}$/, "must be up to 63 letters, digits and dashes"));
 
 export const command = defineCommand({
   summary: "Share this clone's sessions, claims, tasks and queue with others, through PostgreSQL",

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { defineCommand } from "../../contract/command.ts";
 import { note, toned } from "../../contract/view.ts";
+import { workLockName } from "../../runner/locks.ts";
 import { JOIN_TEAM } from "../../store/membership.ts";
 import { listHosts } from "../../team/host-table.ts";
-import { workLockName } from "../../team/work-lock.ts";
 import { withRepoAsItIs } from "../shared/repository.ts";
 
 const Host = v.object({

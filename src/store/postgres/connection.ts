@@ -58,8 +58,8 @@ export function disconnect(client: Connection): void {
   (client.connection.stream as import("node:net").Socket).destroySoon();
 }
 
-/** Lost connections, a server that stops or starts, too many connections, and a transaction that was idle for too long. */
-const PASSING = /^(08|57P0[1-3]|53300|25P03)/;
+/** Lost connections, a server that stops or starts, too many connections, and one that was idle for too long. */
+const PASSING = /^(08|57P0[1235]|53300|25P03)/;
 
 /** For an error of the driver. */
 export function explain(error: unknown): Refusal {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { LIMITS } from "../../contract/limits.ts";
 import { Refusal } from "../../contract/refusal.ts";
 import { Outage } from "./connection.ts";
 import { type Link, openLink } from "./link.ts";
@@ -22,11 +23,15 @@ export interface Session {
 }
 
 const RETRY_MS = 500;
+const PING_MS = 2000;
 /** The server may hold a lock for this process's own last connection for that long. */
 const RETAKE_TRIES = 30;
 
 export async function tryLock(link: Link, key: string): Promise<boolean> {
-  const [row] = await link.query<{ taken: boolean }>(`SELECT pg_try_advisory_lock(${LOCK_KEY}) AS taken`, key);
+  const [row] = await link.query<{ taken: boolean }>(
+    `SELECT pg_try_advisory_lock(${LOCK_KEY}) AS taken, set_config('idle_session_timeout', '${LIMITS.database_silence_seconds}s', false)`,
+    key,
+  );
   return row?.taken ?? false;
 }
 
@@ -36,7 +41,7 @@ export function openSession(url: string, schema: string): Session {
   let link: Link | undefined;
   let patience: { signal: AbortSignal; say(news: string): void } | undefined;
   let turn: Promise<unknown> = Promise.resolve();
-  let [isListening, isClosed] = [false, false];
+  let [isListening, isPinging, isClosed] = [false, false, false];
 
   let notices = 0;
   const notify = (): void => {
@@ -70,6 +75,16 @@ export function openSession(url: string, schema: string): Session {
       }
     }
   };
+  // Through a proxy that answers TCP's own probes, only silence shows the server that a holder of locks is gone.
+  const pinger = setInterval(() => {
+    if (locks.size === 0 || isPinging) return;
+    isPinging = true;
+    void use((open) => open.query("SELECT 1"))
+      .catch(() => {})
+      .finally(() => {
+        isPinging = false;
+      });
+  }, PING_MS).unref();
   const use: Session["use"] = (work) => {
     const result = turn.then(() => persist(work));
     turn = result.catch(() => {});
@@ -92,6 +107,7 @@ export function openSession(url: string, schema: string): Session {
       }),
     close() {
       isClosed = true;
+      clearInterval(pinger);
       link?.close();
     },
   };

@@ -5,6 +5,8 @@ import { warnings } from "../../contract/fields.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { type NextAction, Refusal } from "../../contract/refusal.ts";
 import type { Repo } from "../../ownership/repo.ts";
+import { namedSession } from "../../ownership/select.ts";
+import { requireHere } from "../../ownership/session.ts";
 import { CHECK_IDS, Check } from "../attempt.ts";
 import { asJson, evidencePath, keepEvidence, MANIFEST_FILE, REPORT_FILE } from "../evidence.ts";
 import { describeFailure, failAttempt } from "../failure.ts";
@@ -55,6 +57,7 @@ export interface AuditInput {
 /** Audits a reported attempt afresh. A fault moves the task on, and is thrown as AUDIT_FAILED. */
 export async function auditTask(repo: Repo, plan: Plan, known: TaskRecord, input: AuditInput): Promise<Audited> {
   requireState(known, input.accept ? "accept" : "correct");
+  requireHere(await namedSession(repo.store, known.session_id ?? ""));
   const record = await noteOwnerEdits(repo, known, input.ownerEdits ?? []);
   const attempt = await knownAttempt(repo.store, record);
   const seen = await observeAttempt(repo, plan, record, attempt);

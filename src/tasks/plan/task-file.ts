@@ -1,15 +1,17 @@
 import * as v from "valibot";
 import { parseDocument } from "yaml";
+import { showTaskAction } from "../../claims/fence.ts";
 import { LIMITS } from "../../contract/limits.ts";
+import { Refusal } from "../../contract/refusal.ts";
 import { nearest } from "../../contract/wording.ts";
 import { sha256Of } from "../../host/sha256.ts";
-import { fieldLine, type Markdown } from "../../markdown/document.ts";
+import { fieldLine, type Markdown, readMarkdown } from "../../markdown/document.ts";
 import { NO_BREAK_SPACE } from "../../markdown/frontmatter.ts";
 import { contentLines, proseLines } from "../../markdown/lines.ts";
 import { outcomesOf } from "../board/outcomes.ts";
 import { TaskFields } from "./fields.ts";
 import { placeholderInField, placeholderInProse } from "./placeholders.ts";
-import type { ReadTask, TaskSpec } from "./spec.ts";
+import type { PlannedTask, ReadTask, TaskSpec } from "./spec.ts";
 
 type Fault = ReadTask["faults"][number];
 
@@ -112,5 +114,18 @@ function findPlaceholders(document: Markdown, fields: TaskFields): Fault[] {
   const inBrief = proseLines(document).map(({ number, text }) => ({ line: number, found: placeholderInProse(text) }));
   return [...inFields, ...inBrief].flatMap(({ line, found }) =>
     found === undefined ? [] : { line, message: `${found} is a placeholder. Fill it in, or put it in backticks` },
+  );
+}
+
+/** A run reads its plan once, and works no task whose file has changed since. */
+export function readAsPlanned({ file, spec: { task }, sha256 }: PlannedTask): Markdown {
+  const document = readMarkdown(file);
+  if (document && readTask(task, document).sha256 === sha256) return document;
+  throw new Refusal(
+    "TASK_NOT_READY",
+    `The file of ${task} has changed since the plan was read. Read it, then run again`,
+    {
+      next: [showTaskAction(task)],
+    },
   );
 }

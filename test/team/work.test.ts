@@ -1,0 +1,86 @@
+import { expect } from "vitest";
+import { byTask, lastAttempt, plan, unfinished } from "../support/tasks.ts";
+import { test } from "../support/team.ts";
+import { until } from "../support/world.ts";
+
+const REVIEW = "hedgerow/review";
+const KEY = ["AKIA", "QYLPMN5HHHFPZAM2"].join("");
+
+function giveAgent(host, script, config = {}) {
+  host.write({ "hedgerow.json": JSON.stringify({ agents: { script: { command: ["sh", "-c", script] } }, ...config }) });
+}
+
+test("a run alone in a team works through the remote's review branch, and leaves nothing else there", async ({
+  one,
+  two,
+  origin,
+}) => {
+  plan(one, {
+    base: {},
+    top: { after: ["base"], work: "cat base > top" },
+    leaks: { retries: 0, work: `echo ${KEY} > leaks` },
+  });
+  const main = origin.git("rev-parse", "main");
+  expect(byTask((await unfinished(one)).tasks, "landed")).toEqual({ base: true, top: true, leaks: false });
+  expect([
+    origin.git("show", `${REVIEW}:top`),
+    one.git("show", `${REVIEW}:top`),
+    origin.git("rev-parse", "main"),
+  ]).toEqual(["base", "base", main]);
+  expect(origin.git("for-each-ref", "--format=%(refname)", "refs/hedgerow")).toBe("refs/hedgerow/team");
+
+  const bob = await two.session("bob");
+  await bob.commit({ other: "x" });
+  await bob.run("land");
+  await one.run("run", "top", "--land");
+  expect([one.read("top"), one.read("other"), origin.git("rev-parse", "main")]).toEqual([
+    "base\n",
+    "x",
+    one.git("rev-parse", "main"),
+  ]);
+});
+
+test("a host takes only what its own agents can do, and one run coordinates", async ({ one, two }) => {
+  await two.refused("AGENT_NOT_FOUND", "work");
+  plan(one, { mine: { agent: "special" }, theirs: {} });
+  giveAgent(two, "echo two > $HEDGEROW_TASK");
+  const running = one.cli("run", "--jobs", "0", "--agent", "script");
+  const working = two.cli("work", "--until-done");
+  await until(async () => (await one.run("task", "show", "theirs")).landed);
+  expect(byTask((await one.run("task", "list")).tasks)).toEqual({ mine: "queued", theirs: "accepted" });
+  expect((await one.run("team", "status")).hosts.map(({ working }) => working)).toEqual([false, true]);
+  plan(two, { mine: {} });
+  for (const argv of [["run"], ["work"]]) await two.refused("COORDINATOR_BUSY", ...argv);
+  process.kill(running.pid, "SIGINT");
+  expect([(await running).json.code, (await working).json.tasks]).toMatchObject([
+    "TASKS_UNFINISHED",
+    [{ task: "theirs", outcome: "done" }],
+  ]);
+});
+
+test("another host goes on from the work that was shared, and lands what was accepted without doing it again", async ({
+  one,
+  two,
+  origin,
+}) => {
+  plan(one, { failed: { retries: 0, verify: "grep -q two failed" }, accepted: {} }, { verify: "true" });
+  origin.write({ "hooks/update": "#!/bin/sh\ncase $1 in refs/heads/main) [ -e open ];; esac\n" }, 0o755);
+  const first = one.cli("run", "--land");
+  await until(async () => (await one.run("queue", "--all")).entries.some(({ state }) => state === "failed"));
+  await until(async () => origin.git("for-each-ref", "refs/hedgerow/work").split("\n").length === 2);
+  process.kill(first.pid, "SIGINT");
+  await first;
+  origin.write({ open: "" });
+
+  plan(two, {
+    failed: { retries: 1, verify: "grep -q two failed", work: "echo two >> failed" },
+    accepted: { work: "exit 1" },
+  });
+  expect(byTask((await two.run("run", "--land")).tasks, "attempts")).toEqual({ accepted: 1, failed: 2 });
+  expect([origin.git("show", "main:failed"), origin.git("show", "main:accepted")]).toEqual(["failed\ntwo", "accepted"]);
+  expect((await two.run("session", "claims")).total).toBe(0);
+  const old = one.at("../repo.worktrees/task-failed");
+  old.write({ failed: "late" });
+  await old.refused("STALE_EPOCH", "commit", "--all", "-m", "Late");
+  expect((await lastAttempt(one, "failed")).session_id).not.toBe((await old.run("session", "id")).session_id);
+});

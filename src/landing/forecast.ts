@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import pMap from "p-map";
 import * as v from "valibot";
@@ -11,8 +10,8 @@ import { withScratchIndex } from "../git/index-file.ts";
 import { conflictedPaths, conflictsOfEach, scratchCommit } from "../git/merge.ts";
 import { sortedPaths } from "../git/records.ts";
 import { gitText } from "../git/run.ts";
-import { remove } from "../host/files.ts";
 import { parallelism } from "../host/processes.ts";
+import { withTemporaryFolder } from "../host/temporary-folder.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { inWorktree, type Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
@@ -50,8 +49,7 @@ export async function forecast(
   if (pairs.length === 0) return result;
 
   // Snapshots and merges write objects. These go to a folder that is thrown away.
-  const objects = fs.mkdtempSync(path.join(os.tmpdir(), "hedgerow-forecast-"));
-  try {
+  return withTemporaryFolder("forecast", async (objects) => {
     fs.mkdirSync(path.join(objects, "info"));
     fs.writeFileSync(path.join(objects, "info", "alternates"), `${path.join(repo.here.commonDir, "objects")}\n`);
     const scope = { ...repo, gitEnv: { GIT_OBJECT_DIRECTORY: objects } };
@@ -77,9 +75,7 @@ export async function forecast(
       else result.overlaps.push({ ...meeting, paths });
     }
     return result;
-  } finally {
-    remove(objects);
-  }
+  });
 }
 
 /** Fifty sessions on one file make over a thousand pairs, so each core merges its share in one process. */

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { sharedRuleOf } from "../claims/shared.ts";
 import { uninterruptible } from "../contract/context.ts";
@@ -7,7 +6,7 @@ import { type ConflictStage, type Merge, mergeInMemory, scratchCommit } from "..
 import { nulSeparated } from "../git/records.ts";
 import { git, gitText } from "../git/run.ts";
 import { diffTrees, editTree } from "../git/trees.ts";
-import { remove } from "../host/files.ts";
+import { withTemporaryFolder } from "../host/temporary-folder.ts";
 import type { Layout } from "../ownership/layout.ts";
 import { namedLock } from "../ownership/locks.ts";
 import type { Repo } from "../ownership/repo.ts";
@@ -92,8 +91,7 @@ async function unite(
   theirs: ConflictStage,
 ): Promise<string | undefined> {
   if (![ours, theirs].every(({ mode }) => mode.startsWith("100"))) return undefined;
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hedgerow-merge-"));
-  try {
+  return withTemporaryFolder("merge", async (folder) => {
     const files: string[] = [];
     for (const side of [ours, base, theirs]) {
       files.push(path.join(folder, String(files.length)));
@@ -103,9 +101,7 @@ async function unite(
     return status === 0
       ? await gitText(repo, ["hash-object", "-w", "--no-filters", "--stdin"], { input: stdout })
       : undefined;
-  } finally {
-    remove(folder);
-  }
+  });
 }
 
 /** Runs the commands in a throwaway checkout of `tree`, and takes only the named files from it. */

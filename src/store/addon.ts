@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import path from "node:path";
 import type { DatabaseSync } from "@photostructure/sqlite";
 import { entryAt } from "../host/files.ts";
@@ -9,18 +8,19 @@ interface Addon {
 
 const PACKAGE = "@photostructure/sqlite";
 
+const BINARY = `node_modules/${PACKAGE}/prebuilds/${process.platform}-${process.arch}/@photostructure+sqlite.glibc.node`;
+
+function findBinary(folder: string): string | undefined {
+  if (entryAt(`${folder}/${BINARY}`)) return `${folder}/${BINARY}`;
+  return folder === path.dirname(folder) ? undefined : findBinary(path.dirname(folder));
+}
+
 /** The package's own loader takes 6 ms to find a binary that loads in under 1, so the usual one is tried first. */
 export function loadAddon(): Addon {
-  const require = createRequire(import.meta.filename);
-  const prebuild = path.join(
-    PACKAGE,
-    "prebuilds",
-    `${process.platform}-${process.arch}`,
-    "@photostructure+sqlite.glibc.node",
-  );
-  const file = require.resolve
-    .paths(PACKAGE)
-    ?.map((folder) => path.join(folder, prebuild))
-    .find(entryAt);
-  return file && !entryAt("/etc/alpine-release") ? require(file) : require(PACKAGE);
+  const file = findBinary(import.meta.dirname);
+  if (!file || entryAt("/etc/alpine-release"))
+    return process.getBuiltinModule("node:module").createRequire(import.meta.filename)(PACKAGE);
+  const addon = { exports: {} };
+  process.dlopen(addon, file);
+  return addon.exports as Addon;
 }

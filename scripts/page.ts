@@ -32,7 +32,8 @@ export function shownAt(page: Page, selector: string, words: string): Promise<nu
         function look(): void {
           if (!document.querySelector(selector)?.textContent.includes(words)) return;
           observer.disconnect();
-          requestAnimationFrame(() => resolve(Date.now()));
+          // A timer set in a frame runs once that frame is drawn.
+          requestAnimationFrame(() => setTimeout(() => resolve(Date.now())));
         }
         observer.observe(document, { subtree: true, childList: true, characterData: true });
         look();

@@ -19,6 +19,8 @@ const STORE_TOPICS = Object.keys(FROM_STORE) as (keyof typeof FROM_STORE)[];
 const TOPICS = Object.keys(READERS) as Topic[];
 
 const RETRY_MS = 1000;
+/** Reading every worktree fills the cores, so the first board gets time to be drawn. */
+const HEAD_START = { ms_each: 3, most_ms: 600 };
 
 /** Keeps the facts current until the context is cancelled. The store's come first, and Git's follow. */
 export async function follow(
@@ -83,6 +85,7 @@ export async function follow(
     return Promise.all([refresh("review"), refreshWork()]);
   };
   const followGit = async (): Promise<unknown> => {
+    await rest(Math.min(HEAD_START.most_ms, HEAD_START.ms_each * (facts.roster?.sessions.length ?? 0)), signal);
     await Promise.all([refresh("setbacks", "files", "review"), refreshWork()]);
     return Promise.all([nowAndThen(signal, ownCpuMs, lookForDeaths), nowAndThen(signal, wallMs, rereadSome)]);
   };

@@ -28,7 +28,7 @@ const INPUT_LIMITS = {
   bundle_manifest_bytes: 64 * MiB,
   quiz_questions: 1000,
   quiz_options: 26,
-  lesson_bytes: 32 * MiB,
+  lesson_bytes: 4 * MiB,
 } as const;
 
 export const LIMITS = {

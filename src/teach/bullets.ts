@@ -43,3 +43,17 @@ function fromParagraph(source: string): string {
   const bare = line.replace(/^(\d*)\\/, "$1");
   return BLOCK_START.test(bare) ? bare : line;
 }
+
+/** Code and addresses, in which Markdown has no escapes. */
+const LITERAL = "(?<!`)(`+)(?!`).*?(?<!`)\\1(?!`)|<https?://[^\\s<>]*>";
+const EMPHASIS = new RegExp(String.raw`${LITERAL}|([\\*]|~(?=~)|(?<![a-z\d])_|_(?![a-z\d]))`, "gi");
+const ESCAPED = new RegExp(String.raw`${LITERAL}|\\([\\*~_])`, "gi");
+
+/** A flag's words as a paragraph in which `__init__.py` and globs keep their marks. Code spans and links still work. */
+export function asWords(text: string): string {
+  return asParagraph(oneLine(text).replace(EMPHASIS, (whole, _ticks, mark) => (mark ? `\\${mark}` : whole)));
+}
+
+export function fromWords(bullet: string): string {
+  return bullet.replace(ESCAPED, (whole, _ticks, mark) => mark ?? whole);
+}

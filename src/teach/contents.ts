@@ -1,6 +1,6 @@
 import path from "node:path";
 import { count } from "../contract/wording.ts";
-import { type Markdown, readMarkdown } from "../markdown/document.ts";
+import type { Markdown } from "../markdown/document.ts";
 import { BASE_CSS } from "./assets.ts";
 import { CONTENTS, type Course, chromeIn, plainChrome } from "./chrome.ts";
 import { readGlossary, type Term } from "./glossary.ts";
@@ -9,6 +9,7 @@ import { linkFrom, linkList, type Page } from "./links.ts";
 import { inlineHtml, markdownHtml } from "./markdown-html.ts";
 import type { Mission } from "./mission.ts";
 import { stampedPage } from "./page.ts";
+import { readPageSource } from "./size.ts";
 import { lessonFiles, RESOURCES, type Workspace } from "./workspaces.ts";
 
 /** A workspace, as the list of courses has it. */
@@ -21,7 +22,7 @@ export interface Listed {
 
 export function contentsPage({ workspace, mission }: Listed, course: Course): string {
   const { subject, rest } = missionHtml(mission);
-  const reading = bodyMarkup(readMarkdown(path.join(workspace.dir, RESOURCES))).replace(/(?<=<\/?h)2(?=>)/g, "3");
+  const reading = bodyMarkup(readPageSource(path.join(workspace.dir, RESOURCES))).replace(/(?<=<\/?h)2(?=>)/g, "3");
   const content = lines([
     html`<h1>${mission.label}</h1>`,
     subject.markup && html`<p class="lede">${subject}</p>`,
@@ -57,11 +58,12 @@ function noneYet(what: string): Html {
   return html`<p class="hr-note">No ${what} yet.</p>`;
 }
 
-/** A file's body without its H1, and without the sections that are still empty. */
+/** A file's body without its title, and without the sections that are still empty. */
 function bodyMarkup(document: Markdown | undefined): string {
   return markdownHtml(document?.body ?? "", "")
-    .markup.replace(/<h1>.*?<\/h1>\n?/gs, "")
-    .replace(/<h2>.*<\/h2>\n?(?=<h2>|$)/g, "");
+    .markup.replace(/<h1>.*?<\/h1>\n?/s, "")
+    .replace(/<h2>.*<\/h2>\n?(?=<h[12]>|$)/g, "")
+    .replace(/(?<=<\/?h)1(?=>)/g, "2");
 }
 
 function missionHtml({ document }: Mission): { subject: Html; rest: Html } {

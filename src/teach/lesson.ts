@@ -1,16 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
-import { enforceLimit } from "../contract/limits.ts";
-import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { createHash } from "../host/digest.ts";
-import { entryAt, ifPresent } from "../host/files.ts";
-import { applyEdits, type Edit } from "../markdown/edit.ts";
+import { entryAt } from "../host/files.ts";
+import { applyEdits, type Edit, editMarkdown } from "../markdown/edit.ts";
 import { CHARSET, VIEWPORT } from "./chrome.ts";
 import { attribute, elementsNamed, type Node, parsePage, textOf } from "./dom.ts";
 import { type Html, lines } from "./html.ts";
 import { type Linking, linkLessons } from "./lesson-links.ts";
 import { type Authored, type Chrome, type Fault, fillingEdits, readAuthored } from "./regions.ts";
-import { save } from "./save.ts";
+import { requireWithin } from "./size.ts";
 
 /** A lesson that only waits for its chrome, which needs the title of every other. */
 export interface Prepared extends Omit<Authored, "nodes"> {
@@ -18,7 +16,7 @@ export interface Prepared extends Omit<Authored, "nodes"> {
   /** What a page needs in its head and this one lacks. */
   lacks: Html[];
   unresolved: string[];
-  /** Of the bytes that were read. */
+  /** Of the text that were read. */
   digest: string;
 }
 
@@ -30,7 +28,7 @@ export interface Lesson {
 export function readLesson(file: string, linking: Omit<Linking, "within">): Lesson {
   const entry = entryAt(file);
   if (!entry?.isFile()) return { title: undefined, content: { reason: "it is a link, or no regular file" } };
-  requireWithinLimit(file, entry.size);
+  requireWithin("lesson_bytes", file, entry.size);
   const bytes = fs.readFileSync(file);
   if (!isUtf8(bytes)) return { title: undefined, content: { reason: "it is not UTF-8, so an edit would damage it" } };
   const source = bytes.toString();
@@ -48,16 +46,26 @@ export function readLesson(file: string, linking: Omit<Linking, "within">): Less
       edits,
       lacks: lackedBefore(regions.style.start, nodes),
       unresolved,
-      digest: digestOf(bytes),
+      digest: digestOf(source),
     },
   };
 }
 
-export function writeLesson(file: string, lesson: Prepared, chrome: Chrome): ReturnType<typeof save> {
+/** A lesson that someone saved since it was read is theirs, and the write is dropped. */
+export type Outcome = "same" | "saved" | "dropped";
+
+export function writeLesson(file: string, lesson: Prepared, chrome: Chrome): Outcome {
   const { text, regions, edits, lacks, digest } = lesson;
   const filling = fillingEdits(regions, { ...chrome, style: lines([...lacks, chrome.style]) }, eolOf(text));
-  const isAsRead = (): boolean => ifPresent(() => digestOf(fs.readFileSync(file))) === digest;
-  return save(file, applyEdits(text, [...filling, ...edits]), isAsRead);
+  const filled = applyEdits(text, [...filling, ...edits]);
+  // Or this run would write what the next one refuses.
+  requireWithin("lesson_bytes", file, Buffer.byteLength(filled));
+  const decision = editMarkdown(file, ({ text: now }): { edits: Edit[]; outcome: Outcome } => {
+    if (now === filled) return { edits: [], outcome: "same" };
+    if (digestOf(now) !== digest) return { edits: [], outcome: "dropped" };
+    return { edits: [{ start: 0, end: now.length, text: filled }], outcome: "saved" };
+  });
+  return decision?.outcome ?? "dropped";
 }
 
 /** Read again once wrapped, since the new element can change what a stray closing tag closes. */
@@ -72,17 +80,8 @@ function withMain(authored: Authored): Authored {
   return "reason" in wrapped || !hasMain(wrapped) ? authored : wrapped;
 }
 
-function requireWithinLimit(file: string, size: number): void {
-  try {
-    enforceLimit("lesson_bytes", size);
-  } catch (error) {
-    const { code, message, details, next } = asRefusal(error);
-    throw new Refusal(code, `${file} is too large. ${message}`, { details: { ...details, file }, next });
-  }
-}
-
-function digestOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
 }
 
 function eolOf(text: string): string {

@@ -1,5 +1,6 @@
 import path from "node:path";
-import { fieldText, type Markdown, readMarkdown } from "../markdown/document.ts";
+import { fieldText, type Markdown } from "../markdown/document.ts";
+import { readPageSource } from "./size.ts";
 import { MISSION, sentenceCase, type Workspace } from "./workspaces.ts";
 
 export const SUCCESS_HEADING = "Success looks like";
@@ -11,6 +12,6 @@ export interface Mission {
 }
 
 export function readMission({ dir, topic }: Workspace): Mission {
-  const document = readMarkdown(path.join(dir, MISSION));
+  const document = readPageSource(path.join(dir, MISSION));
   return { document, label: (document && fieldText(document, "title")) ?? sentenceCase(topic) };
 }

@@ -8,13 +8,13 @@ import { entryAt, ifPresent, remove } from "../host/files.ts";
 import type { Records } from "../records/folder.ts";
 import { CONTENTS, type Course, chromeIn } from "./chrome.ts";
 import { contentsPage, coursesPage, type Listed } from "./contents.ts";
-import { type Lesson, readLesson, writeLesson } from "./lesson.ts";
+import { type Lesson, type Outcome, readLesson, writeLesson } from "./lesson.ts";
 import { type Link, type Page, pageAt } from "./links.ts";
 import { readMission } from "./mission.ts";
 import { isStamped, stampedPage } from "./page.ts";
 import { orphanedPages, readReference } from "./reference.ts";
 import type { Fault } from "./regions.ts";
-import { save } from "./save.ts";
+import { clearDrafts, save } from "./save.ts";
 import { writeStylesheets } from "./stylesheet.ts";
 import { fromRoot, lessonFiles, sentenceCase, teachFolder, type Workspace, workspacesIn } from "./workspaces.ts";
 
@@ -63,6 +63,7 @@ async function buildCourse(run: Run, listed: Listed, courses: Link[]): Promise<v
   const course: Course = { label: mission.label, css, lessons, reference, home: homeOf(workspace), courses };
   const fileOf = ({ folder, name }: Page): string => path.join(workspace.dir, folder, name);
 
+  clearDrafts(path.join(workspace.dir, "lessons"));
   const lessonChrome = chromeIn("lessons", course);
   for (const lesson of lessons) {
     await pause(run);
@@ -108,14 +109,13 @@ function pause({ ctx }: Run): Promise<void> {
 }
 
 function writeGenerated(run: Run, file: string, text: string): boolean {
-  const isOurs = (): boolean => !entryAt(file) || isStamped(file);
-  if (isOurs()) return tally(run, file, save(file, text, isOurs));
+  if (!entryAt(file) || isStamped(file)) return tally(run, file, save(file, text));
   skip(run, file, { reason: "nav did not write it. Move it away to get the generated page" });
   return false;
 }
 
 /** True when the file is now current. */
-function tally(run: Run, file: string, outcome: ReturnType<typeof save>): boolean {
+function tally(run: Run, file: string, outcome: Outcome): boolean {
   if (outcome === "saved") run.built.changed++;
   if (outcome === "dropped") skip(run, file, { reason: "it was saved while nav ran. Run nav again" });
   return outcome !== "dropped";

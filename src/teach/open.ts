@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { Refusal } from "../contract/refusal.ts";
 import { remove } from "../host/files.ts";
 import type { Records } from "../records/folder.ts";
-import { asParagraph, oneLine } from "./bullets.ts";
+import { asWords, oneLine } from "./bullets.ts";
 import { SUCCESS_HEADING } from "./mission.ts";
 import { draftIn } from "./save.ts";
 import { GLOSSARY, MISSION, nextOrdinal, RESOURCES, sameName, teachFolder, workspacesIn } from "./workspaces.ts";
@@ -41,12 +41,12 @@ export function openWorkspace(records: Records, brief: Brief): { ordinal: string
 
 function firstFiles(brief: Brief): Record<string, string> {
   const title = oneLine(brief.title);
-  const bullets = (items: readonly string[] = []): string => items.map((item) => `- ${asParagraph(item)}`).join("\n");
+  const bullets = (items: readonly string[] = []): string => items.map((item) => `- ${asWords(item)}`).join("\n");
   return {
     [MISSION]: page({ title, description: oneLine(brief.subject), date: brief.date }, [
-      asParagraph(brief.subject),
+      asWords(brief.subject),
       "## Starting point",
-      asParagraph(brief.starting_point),
+      asWords(brief.starting_point),
       `## ${SUCCESS_HEADING}`,
       bullets(brief.success),
       "## Out of scope",

@@ -1,12 +1,13 @@
 import path from "node:path";
 import { entriesOf, realPath } from "../host/files.ts";
-import { fieldText, readMarkdown } from "../markdown/document.ts";
+import { fieldText } from "../markdown/document.ts";
 import { markdownNamesIn, stemOf } from "../markdown/files.ts";
 import { elementsNamed, parsePage, textOf } from "./dom.ts";
 import { type Html, html, lines } from "./html.ts";
 import { type Page, pageAt } from "./links.ts";
 import { markdownHtml, withHeadingIds } from "./markdown-html.ts";
 import { isStamped } from "./page.ts";
+import { readPageSource } from "./size.ts";
 import { sentenceCase, type Workspace } from "./workspaces.ts";
 
 export interface ReferencePage extends Page {
@@ -15,7 +16,7 @@ export interface ReferencePage extends Page {
 
 export function readReference({ dir }: Workspace): ReferencePage[] {
   return markdownNamesIn(path.join(dir, "reference")).flatMap((name) => {
-    const document = readMarkdown(path.join(dir, "reference", name));
+    const document = readPageSource(path.join(dir, "reference", name));
     if (!document) return [];
     const body = withHeadingIds(markdownHtml(document.body, "reference"));
     const [heading] = elementsNamed(parsePage(/<h1.*?<\/h1>/s.exec(body.markup)?.[0] ?? ""), "h1");

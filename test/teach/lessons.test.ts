@@ -67,6 +67,13 @@ test("a page that is named wrongly is warned of, and one past the limit is refus
   expect((await repo.refused("LIMIT_EXCEEDED", "teach", "nav")).message).toContain(FIRST);
 });
 
+test("a lesson that its chrome would take past the limit is refused, and left as it is", async ({ repo }) => {
+  const page = lesson(`<!--${"x".repeat(LIMITS.lesson_bytes - 1000)}-->`);
+  const workspace = course(repo, { [FIRST]: page });
+  expect((await repo.refused("LIMIT_EXCEEDED", "teach", "nav")).message).toContain(FIRST);
+  expect(workspace.read(FIRST) === page).toBe(true);
+});
+
 test("a lesson that is saved while nav runs keeps what was saved", async ({ repo }) => {
   const workspace = course(repo, { [FIRST]: lesson("old") });
   const running = repo.run("teach", "nav");

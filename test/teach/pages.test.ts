@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { elementsNamed, parsePage, textOf } from "../../src/teach/dom.ts";
+import { PAGE_LIMITS } from "../../src/teach/size.ts";
 import { contentsOf, frontmatter } from "../support/records.ts";
 import { test } from "../support/world.ts";
 import { course, exampleCourse, lesson, mainOf, TEACH } from "./course.ts";
@@ -100,4 +101,21 @@ test("the built CLI makes of the example course what the source does", async ({ 
   const built = contentsOf(repo.path(TEACH));
   await repo.run("teach", "nav");
   expect(contentsOf(repo.path(TEACH))).toEqual(built);
+});
+
+test.for(["reference/a.md", "MISSION.md", "RESOURCES.md"])("%s past its limit is refused", async (name, { repo }) => {
+  const workspace = course(repo, { [name]: "x".repeat(PAGE_LIMITS.page_markdown_bytes + 1) });
+  expect((await repo.refused("LIMIT_EXCEEDED", "teach", "nav")).message).toContain(workspace.path(name));
+});
+
+test("the contents page keeps the marks in open's words, and a mission's later H1", async ({ repo }) => {
+  const words = String.raw`__init__.py, src/**/*.ts, 2*3*4, ~~a~~, C:\*, snake_case`;
+  const flags = ["--subject", words, "--starting-point", "`a_*_`", "--success", words];
+  const workspace = repo.at(TEACH, (await repo.run("teach", "open", "py", ...flags)).folder);
+  workspace.write({ "MISSION.md": `${workspace.read("MISSION.md")}\n# Later\n\nMore.\n` });
+  await repo.run("teach", "nav");
+  const page = mainOf(workspace.read("index.html"));
+  for (const part of [`"lede">${words}</p>`, `<li>${words}</li>`, "<code>a_*_</code>", "<h2>Later</h2>"])
+    expect(page).toContain(part);
+  expect((await repo.run("teach", "lesson", "py", "--slug", "a", "--questions", "1")).success).toEqual([words]);
 });

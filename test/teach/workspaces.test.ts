@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { parseMarkdown } from "../../src/markdown/document.ts";
 import { treeOf } from "../../src/markdown/tree.ts";
-import { asParagraph, bulletsOf, oneLine } from "../../src/teach/bullets.ts";
+import { asWords, bulletsOf, fromWords, oneLine } from "../../src/teach/bullets.ts";
 import { dealQuiz } from "../../src/teach/quiz.ts";
 import { contentsOf } from "../support/records.ts";
 import { test } from "../support/world.ts";
@@ -41,12 +41,29 @@ test("open writes the three files in the main checkout, above the highest number
 });
 
 test("any words given to open come back as they were, and open no block", () => {
-  const piece = fc.constantFrom("#", "-", "*", "_", "1.", "2)", ">", "```", "~~~", "[a]:", " ", "\n", "x", "=");
+  const piece = fc.constantFrom(
+    "#",
+    "-",
+    "*",
+    "_",
+    "1.",
+    "2)",
+    ">",
+    "```",
+    "~~~",
+    "[a]:",
+    " ",
+    "\n",
+    "x",
+    "=",
+    "\\",
+    "`",
+  );
   const words = fc.array(piece).map((pieces) => pieces.join(""));
   fc.assert(
     fc.property(words.filter(oneLine), (text) => {
-      expect(treeOf(parseMarkdown(`# T\n\n${asParagraph(text)}\n`)).children[1].type).toBe("paragraph");
-      expect(bulletsOf(parseMarkdown(`- ${asParagraph(text)}\n- last\n`))).toEqual([oneLine(text), "last"]);
+      expect(treeOf(parseMarkdown(`# T\n\n${asWords(text)}\n`)).children[1].type).toBe("paragraph");
+      expect(bulletsOf(parseMarkdown(`- ${asWords(text)}\n- last\n`)).map(fromWords)).toEqual([oneLine(text), "last"]);
     }),
     { numRuns: 400 },
   );

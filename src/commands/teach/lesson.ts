@@ -4,7 +4,7 @@ import { defineCommand } from "../../contract/command.ts";
 import { required, Strings, wholeNumber } from "../../contract/fields.ts";
 import { Refusal } from "../../contract/refusal.ts";
 import { line, note, toned } from "../../contract/view.ts";
-import { bulletsOf } from "../../teach/bullets.ts";
+import { bulletsOf, fromWords } from "../../teach/bullets.ts";
 import { readMission, SUCCESS_HEADING } from "../../teach/mission.ts";
 import { lessonTemplate } from "../../teach/page.ts";
 import { dealQuiz, Question } from "../../teach/quiz.ts";
@@ -51,7 +51,7 @@ export const command = defineCommand({
       root: records.root,
       lesson: fromRoot(records, file),
       path: file,
-      success: bulletsOf(document, SUCCESS_HEADING),
+      success: bulletsOf(document, SUCCESS_HEADING).map(fromWords),
       quiz,
       template: lessonTemplate(sentenceCase(input.slug)),
     };

@@ -7,7 +7,7 @@ import { openSessions, sessionById } from "../ownership/session-table.ts";
 import type { Attempt, AttemptId, Usage } from "../tasks/attempt.ts";
 import { evidencePath } from "../tasks/evidence.ts";
 import { rotateWorker } from "../tasks/health/rotation.ts";
-import { endLease, INTERRUPTED } from "../tasks/lease.ts";
+import { endLease, INTERRUPTED, unlessEndedMeanwhile } from "../tasks/lease.ts";
 import { allows } from "../tasks/lifecycle.ts";
 import { fileReport, type Statement, statementIn, usageUnseen } from "../tasks/report.ts";
 import { requeue } from "../tasks/retry.ts";
@@ -56,7 +56,8 @@ export async function windUp(caller: Ground, id: AttemptId, exit: Exit): Promise
   }
 
   if (goesOn) await rotateWorker(repo, run, attempt, handoffFor(attempt, exit));
-  else if (state && allows("expire", state)) await endLease(repo, run, attempt, "expire", INTERRUPTED);
+  else if (state && allows("expire", state))
+    await endLease(repo, run, attempt, "expire", INTERRUPTED).catch(unlessEndedMeanwhile);
   await repo.store.write(async (tx) => {
     const latest = await amendAttempt(tx, id, () => ended);
     const now = await taskRecord(tx, id.task);

@@ -42,6 +42,11 @@ export async function endLease(
   return repo.store.write((tx) => failAttempt(repo, tx, attempt, event, failure));
 }
 
+/** Any task command, on any host, may have seen the lease lapse first. */
+export function unlessEndedMeanwhile(error: unknown): void {
+  if (!(error instanceof Refusal && error.code === "INVALID_TASK_STATE")) throw error;
+}
+
 export async function revokeTask(repo: Repo, site: Site, record: TaskRecord, reason?: string): Promise<TaskRecord> {
   requireState(record, "revoke");
   return endLease(repo, site, await knownAttempt(repo.store, record), "revoke", revoked(reason));
@@ -63,10 +68,7 @@ export async function expireLeases(repo: Repo): Promise<void> {
     if (!allows("expire", record.state)) continue;
     const attempt = await knownAttempt(repo.store, record);
     await endLease(repo, await readSite(repo), attempt, "expire", attempt.launch ? INTERRUPTED : EXPIRED).catch(
-      (error) => {
-        // Another command saw it first.
-        if (!(error instanceof Refusal && error.code === "INVALID_TASK_STATE")) throw error;
-      },
+      unlessEndedMeanwhile,
     );
   }
 }

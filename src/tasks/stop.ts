@@ -4,7 +4,7 @@ import { describeFailure, failAttempt } from "./failure.ts";
 import { revoked } from "./lease.ts";
 import { allows } from "./lifecycle.ts";
 import type { Site } from "./site.ts";
-import { releaseScope } from "./task-session.ts";
+import { isElsewhere, releaseScope } from "./task-session.ts";
 import { attemptOf, logTaskEvent, type TaskRecord, taskRecord } from "./task-table.ts";
 import { moveTask, requireState } from "./transition.ts";
 import { observeWorkIfAble } from "./work.ts";
@@ -36,7 +36,9 @@ export async function stopTask(repo: Repo, site: Site, record: TaskRecord): Prom
     if (moved.session_id !== null) await setLeaseState(tx, moved.session_id, "ended");
     return moved;
   });
-  if (attempt?.launch && (await endWorker(records, attempt)).length > 0) await requireNoWriter(repo, records, attempt);
+  // Another host ends its own worker, at its next heartbeat.
+  const isOurs = attempt?.launch && !(await isElsewhere(repo, attempt));
+  if (isOurs && (await endWorker(records, attempt)).length > 0) await requireNoWriter(repo, records, attempt);
   return stopped;
 }
 

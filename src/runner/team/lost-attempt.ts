@@ -1,5 +1,5 @@
 import { sessionById } from "../../ownership/session-table.ts";
-import { endLease, INTERRUPTED } from "../../tasks/lease.ts";
+import { endLease, INTERRUPTED, unlessEndedMeanwhile } from "../../tasks/lease.ts";
 import { allows } from "../../tasks/lifecycle.ts";
 import { attemptOf, taskRecord } from "../../tasks/task-table.ts";
 import type { Run } from "../run-state.ts";
@@ -14,5 +14,5 @@ export async function endLostAttempt(run: Run, task: string): Promise<void> {
   const attempt = await attemptOf(repo.store, record);
   if (!attempt?.launch || !(await sessionById(repo.store, attempt.session_id))?.elsewhere) return;
   const event = (["expire", "block"] as const).find((one) => allows(one, record.state));
-  if (event) await endLease(repo, run, attempt, event, INTERRUPTED);
+  if (event) await endLease(repo, run, attempt, event, INTERRUPTED).catch(unlessEndedMeanwhile);
 }

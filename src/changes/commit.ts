@@ -89,6 +89,8 @@ async function runCommit(
       env: { ...env, GIT_REFLOG_ACTION: reflogAction(intent) },
       config: {
         ...PATIENT_LOCKS,
+        // Git would leave that running in the worktree, which keeps the session from closing.
+        "maintenance.auto": "false",
         ...hooks,
         "core.logAllRefUpdates": "true",
         // A Git that is told to ignore submodules finds nothing to commit.

@@ -5,7 +5,7 @@ import type { Context } from "../contract/context.ts";
 /** The context of this process. The first Ctrl-C lets the command undo its work; a second one ends it at once. */
 export function processContext(onProgress: Context["progress"]): Context {
   const interrupt = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
   return {
     ...contextFor({ signal: interrupt.signal, onProgress }),
     serveMcp(ctx, tools) {

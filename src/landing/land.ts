@@ -99,7 +99,7 @@ async function windUp(
   const session = await reloadSession(repo.store, selected);
   if (session.state === "closed") return { session, warnings };
   // A branch that has taken in its own squash is plainly integrated, and does not conflict with it the next time.
-  if (!(await isAncestor(inRepository(repo), squash.of, squash.is)))
+  if (squash.of !== squash.is && !(await isAncestor(inRepository(repo), squash.of, squash.is)))
     await syncSession(repo, session, { squash }).catch(warn("the branch could not take in its squash"));
   if (!keep) await closeSession(repo, session).catch(warn("the session stays open, with its claims"));
   return { session: await reloadSession(repo.store, selected), warnings };

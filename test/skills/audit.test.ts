@@ -98,7 +98,7 @@ test("it audits the trees where it stands, one skill or a folder of them, and ne
   const trees = ["claude/skills", "skills", ".claude/skills", ".agents/skills"];
   for (const tree of [...trees, "mine"]) ann.write({ [`${tree}/tidy/SKILL.md`]: skill() });
   expect((await ann.run("skills", "audit")).skills).toEqual(trees.map((tree) => `${tree}/tidy`));
-  for (const path of ["mine", "mine/tidy"])
+  for (const path of ["mine", "mine/tidy", "mine/tidy/SKILL.md"])
     expect((await ann.run("skills", "audit", path)).skills).toEqual(["mine/tidy"]);
   fs.rmSync(ann.path(".agents/skills"), { recursive: true });
   fs.symlinkSync("../skills", ann.path(".agents/skills"));
@@ -106,4 +106,5 @@ test("it audits the trees where it stands, one skill or a folder of them, and ne
 
   repo.write({ "skills/notes.md": "" });
   for (const path of [".", "absent", "README.md"]) await repo.refused("NO_CORPUS", "skills", "audit", path);
+  expect((await repo.refused("NO_CORPUS", "skills", "audit", "absent")).details.tried).toEqual([repo.path("absent")]);
 });

@@ -34,6 +34,15 @@ export function relativeLinks(document: Markdown): RelativeLink[] {
   return links.sort((a, b) => a.start - b.start);
 }
 
+/** The `[text][label]` links whose definition holds one of the given destinations. */
+export function referencesTo(document: Markdown, destinations: readonly Span[]): Span[] {
+  const nodes = [...nodesIn(treeOf(document, "links"))];
+  const holdsOne = ({ start, end }: Span): boolean =>
+    destinations.some((found) => start <= found.start && found.end <= end);
+  const labels = nodes.flatMap((node) => (node.type === "definition" && holdsOne(spanOf(node)) ? node.identifier : []));
+  return nodes.filter((node) => node.type === "linkReference" && labels.includes(node.identifier)).map(spanOf);
+}
+
 /** A path as a link's destination. */
 export function encodePath(path: string): string {
   return path

@@ -84,6 +84,14 @@ test.for(["\n", "\r\n"])(
   },
 );
 
+test("a priority row that links by reference goes too", async ({ repo }) => {
+  const board = repo.at(".hedgerow/tasks");
+  const table = "| Task | Waiting on |\n|---|---|\n| [next] | [up] |\n";
+  board.write({ "up.md": DONE, "priority.md": `${table}| [Uploads][UP] | |\n\n[up]: up.md\n[next]: next.md\n` });
+  await repo.run("task", "archive", "up");
+  expect(board.read("priority.md")).toBe(`${table}\n[up]: archive/up.md\n[next]: next.md\n`);
+});
+
 test("refusals come in order, and change nothing", async ({ repo }) => {
   await repo.refused("INVALID_ARGUMENT", "task", "archive", "a", "--pull-request", "1");
   await repo.refused("INVALID_ARGUMENT", "task", "archive", "--pull-request", "x");

@@ -3,7 +3,8 @@ import { isWithin } from "../../host/files.ts";
 import { type Markdown, parseMarkdown } from "../../markdown/document.ts";
 import { applyEdits, type Edit } from "../../markdown/edit.ts";
 import { contentLines } from "../../markdown/lines.ts";
-import { encodePath, relativeLinks } from "../../markdown/links.ts";
+import { encodePath, referencesTo, relativeLinks } from "../../markdown/links.ts";
+import type { Span } from "../../markdown/tree.ts";
 import type { Records } from "../../records/folder.ts";
 import { type Archiving, type Move, READY_MENTION } from "./archive-plan.ts";
 import { boardFolder } from "./files.ts";
@@ -36,7 +37,7 @@ export function relinked(records: Records, archiving: Archiving, file: string, d
   });
   const isPriority = file.toLowerCase() === path.join(boardFolder(records), "priority.md").toLowerCase();
   const toTask = targets.filter((target) => target.file === moves[0]?.from);
-  const rows = isPriority ? rowsLedBy(document, toTask) : [];
+  const rows = isPriority ? rowsLedBy(document, [...toTask, ...referencesTo(document, toTask)]) : [];
   const kept = edits.filter(({ start }) => !rows.some((row) => row.start <= start && start < row.end));
   const text = applyEdits(document.text, [...kept, ...rows]);
   return archiving.ready ? withReadyMoved(text, archiving.ready) : text;
@@ -58,7 +59,7 @@ function targetsIn(records: Records, file: string, document: Markdown, moves: re
 }
 
 /** Deletes the table rows whose first cell holds one of the links. */
-function rowsLedBy(document: Markdown, links: readonly Target[]): Edit[] {
+function rowsLedBy(document: Markdown, links: readonly Span[]): Edit[] {
   return contentLines(document).flatMap(({ text, start, next }) => {
     const firstCell = /^\s*\|?(?:\\.|[^|\\])+\|/.exec(text)?.[0].length ?? 0;
     return links.some((link) => link.start >= start && link.start < start + firstCell)

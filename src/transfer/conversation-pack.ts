@@ -5,6 +5,7 @@ import { lengthOfWholeLines } from "../clients/lines-from-end.ts";
 import { newestFirst } from "../clients/transcripts.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Member } from "./archive-write.ts";
+import { threadName } from "./codex-threads.ts";
 import { type Home, liveIds, ownHome, requireInside, sandboxHome } from "./homes.ts";
 import type { ConversationEntry } from "./manifest.ts";
 
@@ -51,10 +52,11 @@ export async function packConversation(
   ];
   for (const { file } of members) requireInside(home, file);
   const live = running.has(id);
+  const title = name === "codex" ? ((await threadName(home.folder, id)) ?? null) : description.title;
   return {
     home,
     transcript,
-    entry: { conversation_id: id, client: name, file_name: path.basename(transcript), ...description, live },
+    entry: { conversation_id: id, client: name, file_name: path.basename(transcript), ...description, title, live },
     members,
     warnings: [
       ...(found.size > 1 ? [`There are ${found.size} transcripts of ${id}. The newest was taken: ${transcript}`] : []),

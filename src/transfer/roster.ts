@@ -8,6 +8,7 @@ import { LIST_SESSIONS, Refusal } from "../contract/refusal.ts";
 import type { Location } from "../git/locate.ts";
 import { parallelism } from "../host/processes.ts";
 import { checkoutAt, Unresolved } from "./checkout.ts";
+import { withThreadState } from "./codex-threads.ts";
 import { ownHome } from "./homes.ts";
 
 const Absent = v.nullable(v.string());
@@ -35,9 +36,14 @@ export type Listed = LiveConversation & { client: ClientName };
 export async function readRoster(ctx: Context): Promise<Listed[]> {
   const homes = CLIENT_NAMES.map((name) => ownHome(ctx, name));
   const rosters = await Promise.all(
-    homes.map(async ({ client, folder }) =>
-      (await client.conversations.roster(folder))?.map((live) => ({ ...live, client: client.name })),
-    ),
+    homes.map(async ({ client: { name, conversations }, folder }) => {
+      const toListed = async (live: LiveConversation): Promise<Listed> => ({
+        ...(name === "codex" ? await withThreadState(conversations, folder, live) : live),
+        client: name,
+      });
+      const roster = await conversations.roster(folder);
+      return roster && pMap(roster, toListed, { concurrency: parallelism() });
+    }),
   );
   if (rosters.some(Boolean))
     return rosters

@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import { expect } from "vitest";
+import { codex } from "../../src/clients/codex.ts";
+import { withThreadState } from "../../src/transfer/codex-threads.ts";
 import { event, send } from "../support/hook-events.ts";
 import { ID, jsonLines, snapshot, test } from "../support/machines.ts";
 
@@ -19,8 +21,16 @@ test("a Codex fork takes along its subagent, and only as much of its parent as i
     { type: "turn_context", payload: { cwd: repo.dir } },
   );
   repo.top.write({ [rollout("parent")]: `${start}later\n`, [rollout("fork")]: fork, [rollout("helper")]: start });
+  const names = [
+    ["fork", "First"],
+    ["fork", "Second"],
+    ["parent", "Of the fork"],
+  ];
+  repo.top.write({
+    "home/.codex/session_index.jsonl": jsonLines(...names.map(([id, thread_name]) => ({ id, thread_name }))),
+  });
   const packed = await repo.run("conversation", "export", "fork");
-  expect(packed).toMatchObject({ client: "codex", compacted: true, cwd: repo.dir, branch: "main" });
+  expect(packed).toMatchObject({ client: "codex", title: "Second", compacted: true, cwd: repo.dir, branch: "main" });
 
   other.top.write({ [rollout("parent")]: "another\n" });
   await other.refused("EXISTS", "conversation", "import", packed.bundle);
@@ -33,6 +43,22 @@ test("a Codex fork takes along its subagent, and only as much of its parent as i
   for (const session_id of ["parent", "fork"]) await send(ann, event(ann, "SessionStart", { session_id }), "codex");
   await other.run("session", "import", (await ann.verb("export")).bundle);
   expect(other.top.read(rollout("parent"))).toBe(`${start}later\n`);
+});
+
+test("a Codex conversation is busy during a turn, and has its last name", async ({ repo }) => {
+  const edge = (type, second) => ({ type: "event_msg", timestamp: new Date(second * 1000), payload: { type } });
+  const stateAfter = (thread_name, ...edges) => {
+    repo.top.write({
+      [rollout("a")]: jsonLines(meta(), ...edges, edge("token_count", 9)),
+      "home/.codex/session_index.jsonl": jsonLines({ id: "a", thread_name: "Old" }, { id: "a", thread_name }),
+    });
+    return withThreadState(codex.conversations, repo.top.path("home/.codex"), { id: "a" });
+  };
+  expect(await stateAfter("")).toEqual({ id: "a" });
+  const started = edge("task_started", 1);
+  expect(await stateAfter("New", started)).toEqual({ id: "a", name: "New", status: "busy", statusUpdatedAt: 1000 });
+  for (const end of ["task_complete", "turn_aborted"])
+    expect(await stateAfter("New", started, edge(end, 2))).toMatchObject({ status: "idle", statusUpdatedAt: 2000 });
 });
 
 test("a sandboxed conversation goes to the sandboxes' home, and never through a link there", async ({

@@ -31,6 +31,7 @@ describe.skipIf(!canGoOffline)("the makers' own clients (needs unshare and ip)",
       const listed = await folder.run("conversation", "list").finally(() => folder.write({ go: "" }));
       await ended;
       expect(listed).toMatchObject({ confidence: "confirmed", conversations: [{ client: name, cwd: folder.dir }] });
+      if (name === "codex") expect(listed.conversations[0].status).toBe("busy");
       expect((await folder.run("conversation", "list")).conversations).toEqual([]);
       return listed.conversations[0];
     };

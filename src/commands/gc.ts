@@ -2,9 +2,11 @@ import { defineCommand } from "../contract/command.ts";
 import { flag } from "../contract/fields.ts";
 import { atMostOne } from "../contract/input.ts";
 import { note, toned } from "../contract/view.ts";
+import { recordsOf } from "../records/folder.ts";
 import { Collection, collectGarbage } from "../sessions/gc.ts";
 import { slimEach } from "../sessions/slim.ts";
 import { notYetSlimmed } from "../sessions/trash-table.ts";
+import { settleAbandoned } from "../transfer/transfer.ts";
 import { sweepLeftovers } from "../workspace/sweep.ts";
 import { withRepoAsItIs } from "./shared/repository.ts";
 
@@ -25,7 +27,10 @@ export const command = defineCommand({
     return withRepoAsItIs(ctx, async (repo) => {
       if (input.apply) await slimEach(repo, await notYetSlimmed(repo.store));
       if (input.apply) await sweepLeftovers(repo);
-      return collectGarbage(repo, input);
+      const collection = await collectGarbage(repo, input);
+      // Last, because undoing a session's import needs the log that this would clear.
+      if (input.apply) settleAbandoned(await recordsOf(repo));
+      return collection;
     });
   },
   view: ({ apply, candidates, blocked, suspected }) => {

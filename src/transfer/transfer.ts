@@ -7,6 +7,7 @@ import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
 import { entriesOf, entryAt } from "../host/files.ts";
 import type { Records } from "../records/folder.ts";
+import type { Drift } from "../sessions/drift/drift.ts";
 import { isHeld, type Lock, withLock } from "../store/lock.ts";
 
 export interface Destination {
@@ -36,12 +37,28 @@ function lockOf(scratch: string): Lock {
   return { file: `${scratch}.held`, what: "a transfer", singleUse: true };
 }
 
+/** The scratch folders of killed transfers. One that ends by itself removes its folder before it frees its lock. */
+function findAbandoned(records: Records): string[] {
+  return entriesOf(folderOf(records))
+    .flatMap((entry) => (entry.isDirectory() ? path.join(folderOf(records), entry.name) : []))
+    .filter((scratch) => !isHeld(lockOf(scratch)) && entryAt(scratch));
+}
+
 /** Undoes what killed transfers left. */
 export function settleAbandoned(records: Records): void {
-  for (const entry of entriesOf(folderOf(records))) {
-    const scratch = path.join(folderOf(records), entry.name);
-    if (entry.isDirectory() && !isHeld(lockOf(scratch))) settleLog(scratch);
-  }
+  for (const scratch of findAbandoned(records)) settleLog(scratch);
+}
+
+export function* abandonedTransfers(records: Records): Generator<Drift> {
+  for (const scratch of findAbandoned(records))
+    yield {
+      kind: "interrupted-transfer",
+      message: "An export or import was interrupted",
+      async fix() {
+        const left = settleLog(scratch);
+        if (left.length > 0) throw new Refusal("WRITE_FAILED", `Could not remove ${some(left)}`);
+      },
+    };
 }
 
 export function appeared(target: string): Refusal {

@@ -6,10 +6,12 @@ import { asRefusal, NextAction, REPAIR } from "../../contract/refusal.ts";
 import { requireGitVersion } from "../../git/version.ts";
 import { findRepository, type Layout, readLayout, worktreeRootOf } from "../../ownership/layout.ts";
 import type { Repo } from "../../ownership/repo.ts";
+import { recordsIn } from "../../records/folder.ts";
 import { reportSandbox, SandboxReport } from "../../sandbox/probe.ts";
 import { DRIFT_CHECKS } from "../../sessions/drift/checks.ts";
 import type { Drift } from "../../sessions/drift/drift.ts";
 import { unownedWorktrees } from "../../sessions/drift/worktrees.ts";
+import { abandonedTransfers } from "../../transfer/transfer.ts";
 import { withRepoAsItIs } from "./repository.ts";
 
 const Finding = v.object({
@@ -63,6 +65,7 @@ export async function examine(ctx: Context, fix: boolean): Promise<Checkup> {
     const layout = await examineConfig(repo, checks);
     for (const [id, find] of Object.entries(DRIFT_CHECKS))
       checks.push(check(id, "", await collect(find(repo, layout), fix)));
+    checks.push(check("transfers", "", await collect(abandonedTransfers(recordsIn(repo, layout.repository)), fix)));
     checks.push(check("unowned", "", await collect(unownedWorktrees(repo, layout), false), "warn"));
     checks.push(await examineHooks(repo, layout, fix));
   }).catch((error) => {

@@ -19,6 +19,8 @@ export interface Pruning {
   now: Date;
   days: number;
   write: boolean;
+  /** Asked of each regular file. One that is spared keeps its whole unit. */
+  spares(file: string): Promise<boolean>;
 }
 
 /** A link is neither a folder nor a file here, so none is followed. */
@@ -68,27 +70,34 @@ function everythingIn(top: string): string[] {
   return entryAt(top)?.isDirectory() ? [top, ...Array.from(walk(top), ({ file }) => file)] : [top];
 }
 
-/** How `session export --move` names its bundle, which may be the only copy of the work. */
-const MOVED_BUNDLE = ".moved.tar.gz";
+async function holdsSpared(unit: Unit, { spares }: Pruning): Promise<boolean> {
+  for (const file of unit.flatMap(everythingIn)) if (entryAt(file)?.isFile() && (await spares(file))) return true;
+  return false;
+}
 
-/** Each unit is judged just before it is deleted. */
-export async function pruneTmp({ root, folder }: Records, { now, days, write }: Pruning): Promise<Candidate[]> {
-  const tmp = path.join(folder, "tmp");
+/** Undefined while the unit is too young, or once it has gone. */
+function asCandidate(root: string, unit: Unit, { now, days }: Pruning): Candidate | undefined {
+  const entries = unit.flatMap(everythingIn).flatMap((file) => entryAt(file) ?? []);
+  const files = entries.filter((entry) => !entry.isDirectory());
+  const newest = (files.length > 0 ? files : entries).reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0);
+  if (entries.length === 0 || now.getTime() - newest <= days * DAY_MS) return undefined;
+  return {
+    paths: unit.map((file) => path.relative(root, file)),
+    files: files.length,
+    bytes: files.reduce((sum, { size }) => sum + size, 0),
+    newest: localDate(newest),
+  };
+}
+
+/** Reading a unit's files takes time, so its age is judged again just before it is deleted. */
+export async function pruneTmp({ root, folder }: Records, pruning: Pruning): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
-  for (const unit of inside(tmp, "isDirectory").flatMap(unitsOf)) {
-    const contents = unit.flatMap(everythingIn);
-    if (contents.some((file) => file.endsWith(MOVED_BUNDLE))) continue;
-    const entries = contents.flatMap((file) => entryAt(file) ?? []);
-    const files = entries.filter((entry) => !entry.isDirectory());
-    const newest = (files.length > 0 ? files : entries).reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0);
-    if (entries.length === 0 || now.getTime() - newest <= days * DAY_MS) continue;
-    if (write) for (const file of unit) await removeTree(file);
-    candidates.push({
-      paths: unit.map((file) => path.relative(root, file)),
-      files: files.length,
-      bytes: files.reduce((sum, { size }) => sum + size, 0),
-      newest: localDate(newest),
-    });
+  for (const unit of inside(path.join(folder, "tmp"), "isDirectory").flatMap(unitsOf)) {
+    if (!asCandidate(root, unit, pruning) || (await holdsSpared(unit, pruning))) continue;
+    const candidate = asCandidate(root, unit, pruning);
+    if (!candidate) continue;
+    if (pruning.write) for (const file of unit) await removeTree(file);
+    candidates.push(candidate);
   }
   return candidates;
 }

@@ -6,8 +6,9 @@ import type { Context } from "../contract/context.ts";
 import { Strings } from "../contract/fields.ts";
 import { enforceLimit } from "../contract/limits.ts";
 import { Refusal } from "../contract/refusal.ts";
-import { entryAt, realPath } from "../host/files.ts";
+import { entryAt, isWithin, realPath } from "../host/files.ts";
 import { hideRecords, type Records } from "../records/folder.ts";
+import { isBacked } from "../records/walk.ts";
 import { firstFree } from "../sessions/branch-name.ts";
 import { type Member, writeArchive } from "./archive-write.ts";
 import { MANIFEST } from "./manifest.ts";
@@ -31,15 +32,22 @@ export function defaultDestination(records: Records, name: string): Destination 
 }
 
 /** `retry` is the command without its `--out`. */
-export function chosenDestination(ctx: Context, out: string, retry: string[]): Destination {
+export function chosenDestination(ctx: Context, records: Records, out: string, retry: string[]): Destination {
   const typed = path.resolve(ctx.cwd, out);
-  if (!entryAt(typed)) return { target: realPath(typed) };
-  const stem = entryAt(realPath(typed))?.isDirectory() ? path.join(typed, "bundle") : typed.replace(/\.tar\.gz$/, "");
-  const free = firstFree(stem, (other) => entryAt(other + EXTENSION) !== undefined) + EXTENSION;
-  throw new Refusal("EXISTS", `${typed} already exists`, {
-    details: { path: typed },
-    next: [{ id: "choose-other-file", why: "Write another file", argv: [...retry, "--out", free] }],
-  });
+  const [target, folder] = [realPath(typed), realPath(records.folder)];
+  // A push's scan cannot see into a compressed file.
+  if (isWithin(folder, target) && isBacked(path.relative(folder, target)))
+    throw new Refusal("INVALID_ARGUMENT", "--out lies among the records, which `records push` would upload", {
+      next: [{ id: "use-default-file", why: "Write it under .hedgerow/tmp", argv: retry }],
+    });
+  const isFolder = out.endsWith("/") || entryAt(target)?.isDirectory();
+  if (!isFolder && !entryAt(typed)) return { target };
+  const stem = isFolder ? path.join(typed, "bundle") : typed.replace(/\.tar\.gz$/, "");
+  const isTaken = (other: string): boolean => entryAt(other + EXTENSION) !== undefined;
+  const free = (isTaken(stem) ? firstFree(stem, isTaken) : stem) + EXTENSION;
+  const next = [{ id: "choose-other-file", why: "Write another file", argv: [...retry, "--out", free] }];
+  if (!entryAt(typed)) throw new Refusal("INVALID_ARGUMENT", `--out takes a file, and ${out} is a folder`, { next });
+  throw new Refusal("EXISTS", `${typed} already exists`, { details: { path: typed }, next });
 }
 
 /** The bundle appears whole or not at all. `check` sees the finished file first. */

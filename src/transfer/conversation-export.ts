@@ -58,7 +58,9 @@ export async function exportConversation(
   const packed = await packConversation(repo, CLIENT_NAMES, id);
   if (!packed) throw notFound(repo, id);
   const destination =
-    out === undefined ? defaultDestination(records, id) : chosenDestination(repo, out, ["conversation", "export", id]);
+    out === undefined
+      ? defaultDestination(records, id)
+      : chosenDestination(repo, records, out, ["conversation", "export", id]);
 
   const [note] = notesSince(records, await startOf(packed.transcript));
   const [{ here, branch }, origin, records_head, { members, ...handoff }] = await Promise.all([

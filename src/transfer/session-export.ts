@@ -46,8 +46,13 @@ export interface ExportInput {
 
 function destinationOf(repo: Repo, records: Records, session: Session, { out, move }: ExportInput): Destination {
   if (out !== undefined)
-    return chosenDestination(repo, out, ["session", "export", session.session_id, ...(move ? ["--move"] : [])]);
-  // A moved session's bundle is never replaced, and `records prune-tmp` spares it.
+    return chosenDestination(repo, records, out, [
+      "session",
+      "export",
+      session.session_id,
+      ...(move ? ["--move"] : []),
+    ]);
+  // A moved session's bundle has a name of its own, so that it is never replaced.
   const name = move
     ? `${uniqueName(session.branch, newId(repo))}.moved`
     : uniqueName(session.branch, session.session_id);
@@ -69,7 +74,8 @@ function writeSession(
     const file = path.join(transfer.scratch, COMMITS);
     await writeGitBundle(inRepository(repo), file, { branch, head, base, work });
     const commits = { name: COMMITS, file, size: fs.statSync(file).size };
-    return writeBundle(repo, transfer, destination, { manifest, members: [commits, ...members] }, async (draft) => {
+    const contents = { manifest: { ...manifest, moved: move }, members: [commits, ...members] };
+    return writeBundle(repo, transfer, destination, contents, async (draft) => {
       if (move) await inspectBundle(repo, draft, "session", SessionManifest);
       const now = await captureWork(inWorktree(repo, session.worktree), base, head);
       if (now.fingerprint !== captured.fingerprint) throw changedMeanwhile(branch);

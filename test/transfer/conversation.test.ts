@@ -109,6 +109,13 @@ test("an export finds the newest copy, and overwrites only its own default file"
   expect([repo.read("README.md"), (await repo.run(...details.next_actions[0].argv)).ok]).toEqual(["hi\n", true]);
 });
 
+test.for(["new/", ".hedgerow/plans/a.tar.gz"])("--out %s is refused, with a way on", async (out, { repo }) => {
+  talk(repo);
+  const { details } = await repo.refused("INVALID_ARGUMENT", "conversation", "export", ID, "--out", out);
+  expect(repo.exists(out)).toBe(false);
+  expect((await repo.run(...details.next_actions[0].argv)).bundle).toMatch(/(new\/bundle|tmp\/exports\/.*)\.tar\.gz$/);
+});
+
 test("it goes from A to B and back, and a diverged copy is refused", async ({ repo, other }) => {
   const ann = await repo.session("ann");
   const first = talk(ann, { same: "1", grows: "1", rewritten: "1" });
@@ -220,6 +227,21 @@ test("a killed import is undone by the next one, which starts clean", async ({ r
     fs.rmSync(projectOf(other).path(ID, "new"), { recursive: true });
     return wasKilled;
   });
+});
+
+test.for(["gc --apply", "doctor --fix"])("a killed import is undone by %s", async (repair, { repo, other }) => {
+  talk(repo, { side: "1" });
+  const { bundle } = await pack(repo);
+  const before = machineState(other);
+  const env = KILL_POINTS["before each file step"]();
+  for (let step = 1; !projectOf(other).exists(`${ID}/side`); step++)
+    expect(await killAt(other, step, ["conversation", "import", bundle], env)).toBe(true);
+  await other.run("gc");
+  expect((await other.refused("DOCTOR_FAILED", "doctor")).message).toContain("import was interrupted");
+  expect(projectOf(other).exists(`${ID}/side`)).toBe(true);
+  await other.run(...repair.split(" "));
+  expect(machineState(other)).toEqual(before);
+  await other.run("doctor");
 });
 
 test("a killed import stays once its conversation has been resumed", async ({ repo, other }) => {

@@ -120,6 +120,19 @@ test("a session moves from A to B and back, with its conversation and its own no
   for (const world of [repo, other]) await world.run("doctor");
 });
 
+test("prune-tmp spares a moved session's bundle, under any name", async ({ repo }) => {
+  const [ann, bob] = await repo.sessions("ann", "bob");
+  const tmp = repo.at(".hedgerow/tmp");
+  await pack(ann, "--out", tmp.path("exports/copy.tar.gz"));
+  await pack(ann, "--move", "--out", tmp.path("exports/ann.tar.gz"));
+  await pack(bob, "--move", "--out", tmp.path("mine/deep/bob"));
+  repo.clockSkewMs = 20 * 86_400_000;
+  expect((await repo.run("records", "prune-tmp", "--write")).candidates).toMatchObject([
+    { paths: [".hedgerow/tmp/exports/copy.tar.gz"] },
+  ]);
+  expect([tmp.exists("exports/ann.tar.gz"), tmp.exists("mine/deep/bob")]).toEqual([true, true]);
+});
+
 test("a session with nothing in it travels, in a SHA-256 repository too", async ({ makeWorld }) => {
   const repo = makeWorld(undefined, ["--object-format=sha256"]);
   const [other, ann] = [secondMachine(repo, makeWorld), await repo.session("ann")];

@@ -4,6 +4,7 @@ import { flag, Strings, wholeNumber } from "../../contract/fields.ts";
 import { done, note } from "../../contract/view.ts";
 import { count, some } from "../../contract/wording.ts";
 import { pruneTmp } from "../../records/prune.ts";
+import { mayBeMovedBundle } from "../../transfer/moved.ts";
 import { openExistingRecords, root } from "./open.ts";
 
 const DEFAULT_DAYS = 14;
@@ -25,7 +26,7 @@ export const command = defineCommand({
   codes: ["NO_FOLDER"],
   run: async (ctx, input) => {
     const { older_than: days = DEFAULT_DAYS, write = false } = input;
-    const pruning = { now: ctx.now(), days, write };
+    const pruning = { now: ctx.now(), days, write, spares: (file: string) => mayBeMovedBundle(ctx, file) };
     return {
       older_than: days,
       deleted: write,
@@ -33,7 +34,8 @@ export const command = defineCommand({
     };
   },
   view: ({ older_than, deleted, candidates }) => {
-    if (candidates.length === 0) return [done(`Nothing in .hedgerow/tmp is older than ${count(older_than, "day")}`)];
+    if (candidates.length === 0)
+      return [done(`Nothing in .hedgerow/tmp that may go is older than ${count(older_than, "day")}`)];
     const files = count(
       candidates.reduce((sum, candidate) => sum + candidate.files, 0),
       "file",

@@ -30,8 +30,9 @@ export function changeClaims(
         },
       );
     }
-    const change = await describeChange(tx, session, await applyPlan(repo, tx, session, await decide(tx, session)));
-    if (change.released.length + change.changed.length > 0) await serveWaiters(repo, tx);
+    const applied = await applyPlan(repo, tx, session, await decide(tx, session));
+    const hasFreed = applied.released.length + applied.changed.length > 0;
+    const [change] = await Promise.all([describeChange(tx, session, applied), hasFreed && serveWaiters(repo, tx)]);
     return change;
   });
 }

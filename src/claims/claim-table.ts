@@ -68,9 +68,9 @@ export function nearbyClaims(reader: Reader): NearbyClaims {
     return claims;
   };
   // A pattern such as `**/*.md` spans every claim, so the store sifts the files, once for each clue.
-  const sifted = new Map<string, Claim[]>();
-  const matchable = async (anchor: string, clue: string): Promise<Claim[]> => {
-    const claims = sifted.get(anchor + clue) ?? (await atOrBelow(reader, anchor, clue));
+  const sifted = new Map<string, Promise<Claim[]>>();
+  const matchable = (anchor: string, clue: string): Promise<Claim[]> => {
+    const claims = sifted.get(anchor + clue) ?? atOrBelow(reader, anchor, clue);
     sifted.set(anchor + clue, claims);
     return claims;
   };

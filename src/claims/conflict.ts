@@ -2,6 +2,7 @@ import type { NextAction } from "../contract/refusal.ts";
 import { Refusal } from "../contract/refusal.ts";
 import { agentStateOf } from "../ownership/agent-table.ts";
 import { sessionById } from "../ownership/session-table.ts";
+import { askAhead } from "../store/ask-ahead.ts";
 import type { Reader } from "../store/store.ts";
 import type { Claim, WantedClaim } from "./claim.ts";
 import type { NearbyClaims } from "./claim-table.ts";
@@ -34,8 +35,8 @@ export async function findConflict(
   session: Asker,
   wantedClaims: readonly WantedClaim[],
 ): Promise<Conflict | undefined> {
-  for (const wanted of wantedClaims) {
-    const held = (await nearby(wanted)).find((claim) => conflictsWith(claim, wanted, session));
+  for await (const [wanted, claims] of askAhead(wantedClaims, nearby)) {
+    const held = claims.find((claim) => conflictsWith(claim, wanted, session));
     if (held) return { wanted, held };
   }
   return undefined;

@@ -1,5 +1,6 @@
 import { type NextAction, Refusal } from "../contract/refusal.ts";
 import type { Session } from "../ownership/session.ts";
+import { askAhead } from "../store/ask-ahead.ts";
 import type { Reader } from "../store/store.ts";
 import type { Claim, Resource } from "./claim.ts";
 import { claimById, claimsAt } from "./claim-table.ts";
@@ -8,9 +9,9 @@ import { fold } from "./pattern.ts";
 /** The session's claims on exactly these names, of whatever kind. The cost does not grow with its other claims. */
 export async function claimsNamed(reader: Reader, session: Session, resources: readonly Resource[]): Promise<Claim[]> {
   const found = new Map<string, Claim>();
-  for (const resource of resources) {
+  for await (const [resource, claims] of askAhead(resources, (one) => claimsAt(reader, one))) {
     const name = fold(resource.resource, session.folding);
-    for (const claim of await claimsAt(reader, resource)) {
+    for (const claim of claims) {
       if (claim.session_id === session.session_id && fold(claim.resource, session.folding) === name)
         found.set(claim.claim_id, claim);
     }

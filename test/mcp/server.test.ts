@@ -6,7 +6,7 @@ import { test, until } from "../support/world.ts";
 
 test("a worker creates, claims, commits and lands through the default tools", async ({ repo }) => {
   const { tools, call, client } = await connect(repo);
-  expect(tools).toHaveLength(13);
+  expect(tools).toHaveLength(16);
   expect(client.getInstructions()).toContain("session_create");
 
   const { worktree: cwd } = await call("session_create", { branch: "ann" });

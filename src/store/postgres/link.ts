@@ -1,3 +1,4 @@
+import type { Writable } from "node:stream";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Value } from "../store.ts";
 import { type Connection, connect, disconnect, explain, Outage } from "./connection.ts";
@@ -37,6 +38,13 @@ function statementOf(sql: string): { name: string; text: string } {
   return statement;
 }
 
+/** Statements that follow one another leave in one packet, and wake the server once. */
+function gather(socket: Writable): void {
+  if (socket.writableCorked > 0) return;
+  socket.cork();
+  process.nextTick(() => socket.uncork());
+}
+
 export async function openLink(url: string, schema: string, onNotice: () => void): Promise<Link> {
   const client: Connection = await connect(url);
   let isOpen = true;
@@ -51,7 +59,10 @@ export async function openLink(url: string, schema: string, onNotice: () => void
   };
   client.on("notification", onNotice).on("error", close).on("end", close);
   const link: Link = {
-    query: (sql, ...values) => client.query({ ...statementOf(sql), values }).then(({ rows }) => rows, fail),
+    query(sql, ...values) {
+      gather(client.connection.stream);
+      return client.query({ ...statementOf(sql), values }).then(({ rows }) => rows, fail);
+    },
     script: (sql) => client.query(sql).then(() => {}, fail),
     isOpen: () => isOpen,
     close,

@@ -16,7 +16,7 @@ import { requireNoSandbox } from "../ownership/confinement.ts";
 import { HEAD_CODES, headRefusal, operationRefusal } from "../ownership/guard.ts";
 import { readLayout } from "../ownership/layout.ts";
 import { withSessionLock } from "../ownership/locks.ts";
-import { enterWorktree, WORKTREE_CODES } from "../ownership/presence.ts";
+import { ENTRY_CODES, enterWorktree } from "../ownership/presence.ts";
 import type { Repo } from "../ownership/repo.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { checkpointAction, syncAction } from "./actions.ts";
@@ -42,7 +42,7 @@ export const Synced = v.object({
 export type Synced = v.InferOutput<typeof Synced>;
 
 export const SYNC_CODES = [
-  ...WORKTREE_CODES,
+  ...ENTRY_CODES,
   ...HEAD_CODES,
   "INVALID_BASE_REF",
   "SYNC_CONFLICT",

@@ -21,8 +21,10 @@ export const PRESENCE_CODES = [
   "MISSING_WORKTREE",
   "OWNERSHIP_MISMATCH",
 ] as const;
-/** What selecting a session and entering its worktree can raise. */
-export const WORKTREE_CODES = [...SELECTION_CODES, "SESSION_NOT_ACTIVE", ...PRESENCE_CODES] as const;
+/** What entering a known session's worktree can raise. */
+export const ENTRY_CODES = ["SESSION_NOT_FOUND", "SESSION_NOT_ACTIVE", ...PRESENCE_CODES] as const;
+/** The same, for a session that has to be selected first. */
+export const WORKTREE_CODES = [...SELECTION_CODES, ...ENTRY_CODES] as const;
 
 /** What the filesystem shows of a session. */
 export interface Presence {

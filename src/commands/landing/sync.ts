@@ -1,6 +1,7 @@
 import { defineCommand } from "../../contract/command.ts";
 import { flag } from "../../contract/fields.ts";
 import { SYNC_CODES, Synced, syncSession } from "../../landing/sync.ts";
+import { SELECTION_CODES } from "../../ownership/select.ts";
 import { session } from "../shared/inputs.ts";
 import { withSession } from "../shared/repository.ts";
 import { viewSync } from "./views.ts";
@@ -16,7 +17,7 @@ export const command = defineCommand({
   },
   positional: "session",
   result: Synced,
-  codes: SYNC_CODES,
+  codes: [...SELECTION_CODES, ...SYNC_CODES],
   run: (ctx, input) => withSession(ctx, input.session, (repo, selected) => syncSession(repo, selected, input)),
   view: viewSync,
 });

@@ -2,7 +2,7 @@ import { defineCommand } from "../../contract/command.ts";
 import { text } from "../../contract/fields.ts";
 import { Refusal } from "../../contract/refusal.ts";
 import { done, fields } from "../../contract/view.ts";
-import { WORKTREE_CODES } from "../../ownership/presence.ts";
+import { ENTRY_CODES } from "../../ownership/presence.ts";
 import { callingConversation } from "../../tasks/caller.ts";
 import { Rotated, rotateCoordinator, rotateWorker, takeOverAction } from "../../tasks/health/rotation.ts";
 import { readPlan } from "../../tasks/plan/plan.ts";
@@ -23,7 +23,7 @@ export const command = defineCommand({
   },
   positional: "task",
   result: Rotated,
-  codes: [...COORDINATOR_CODES, ...WORKTREE_CODES, "NO_SELF_IDENTITY"],
+  codes: [...COORDINATOR_CODES, ...ENTRY_CODES, "NO_SELF_IDENTITY"],
   run: (ctx, { task, note = "No note was left." }) =>
     withTasks(ctx, async (found, opened) => {
       const stem = task ?? (await callersLease(found))?.task;

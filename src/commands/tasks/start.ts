@@ -1,7 +1,7 @@
 import { defineCommand } from "../../contract/command.ts";
 import { Name, required } from "../../contract/fields.ts";
 import { done } from "../../contract/view.ts";
-import { WORKTREE_CODES } from "../../ownership/presence.ts";
+import { ENTRY_CODES } from "../../ownership/presence.ts";
 import { callingConversation } from "../../tasks/caller.ts";
 import { requireWorker } from "../../tasks/roles.ts";
 import { readSite } from "../../tasks/site.ts";
@@ -22,7 +22,7 @@ export const command = defineCommand({
     "LEASE_CONFLICT",
     "BRANCH_MISMATCH",
     "INVALID_BASE_REF",
-    ...WORKTREE_CODES,
+    ...ENTRY_CODES,
   ],
   run: (ctx, input) =>
     withOwnTask(ctx, input.task, async (repo, record) => {

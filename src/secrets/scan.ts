@@ -48,10 +48,10 @@ function withoutEscapes(text: string): string {
   return text.replace(/\\(?:[nrt]|(?="))/g, (sequence) => (sequence.length > 1 ? " " : ""));
 }
 
-/** The end of a comment is no reason, and nor is the secret itself. */
+/** The end of a comment is no reason, and nor is the secret itself, or the `<reason>` of a quoted refusal. */
 function allowsSecret(lines: string): boolean {
   for (const [, rest = ""] of lines.matchAll(/hedgerow-allow-secret:([^\r\n]{0,300})/gi)) {
-    const reason = rest.split(/-->|\*\/|\\n/)[0] ?? "";
+    const reason = rest.split(/-->|\*\/|\\n|<reason>/)[0] ?? "";
     const firstWord = reason.split(/\s+/).find((word) => /[\p{L}\p{N}]/u.test(word));
     if (firstWord && kindsIn(firstWord).length === 0) return true;
   }

@@ -109,6 +109,8 @@ test("a refused push changes no index, log or object", async ({ repo }) => {
     { path: "wide.txt", cause: "credential" },
   ]);
   expect(JSON.stringify([message, details])).not.toContain(AWS_KEY);
+  here.write({ "a.md": `hedgerow-allow-secret: revoked\rone\rtwo\r${AWS_KEY}\r` });
+  expect((await refused("UNSAFE_PAYLOAD")).details.blocked[0].detail).toBe("aws-key-id on line 4");
   here.write({
     "a.md": `hedgerow-allow-secret: revoked\n${AWS_KEY}\n`,
     "wide.txt": "",

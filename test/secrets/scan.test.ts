@@ -62,6 +62,7 @@ test.for([
   [`hedgerow-allow-secret:\r\n${AWS}`, [2]],
   [`<!-- hedgerow-allow-secret: --> key ${AWS}`, [1]],
   [`hedgerow-allow-secret: ${AWS}`, [1]],
+  [`put "hedgerow-allow-secret: <reason>" on its line\n${AWS}`, [2]],
   [`// secretlint-disable\nnpm_${filler(36)} // secretlint-disable-line`, [2]],
 ])("only a marker with a reason exempts: %#", ([text, lines]) => {
   expect(scanSecrets(text).map(({ line }) => line)).toEqual(lines);

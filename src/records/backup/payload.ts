@@ -46,7 +46,9 @@ export async function gatherPayload(backup: Backup, blobs: number): Promise<Payl
       blocked.push({ path: name, cause: "size", detail: `${size} bytes, over ${LIMITS.backed_record_bytes}` });
     if (isTooLarge || !content) continue;
     // Without its NULs, UTF-16 reads as the ASCII that every key is written in.
-    for (const { kind, line } of scanSecrets(content.toString().replaceAll("\0", "")))
+    const text = content.toString().replaceAll("\0", "");
+    // If a lone CR ended no line, one marker would exempt a whole file.
+    for (const { kind, line } of scanSecrets(text.replace(/\r(?!\n)/g, "\n")))
       blocked.push({ path: name, cause: "credential", detail: `${kind} on line ${line}` });
     if (blocked.length === 0)
       written += fs.writevSync(blobs, [Buffer.from(`blob\ndata ${content.length}\n`), content], written);

@@ -127,6 +127,8 @@ const CASES = {
     ["EXCLUSIONS_MISSING 5", edit("runbook.md", "- alerts", "")],
     ["SCOPE_UNANCHORED 5", edit("runbook.md", /`.*?`/, "runbooks")],
     ["", edit("runbook.md", /`.*?`/, "one attribute of all prose")],
+    ["", edit("runbook.md", /`.*?`/, "not a path but an attribute")],
+    ["SCOPE_UNANCHORED 5", edit("runbook.md", /`.*?`/, "prose. It does not cover HTML attributes")],
     ...["oncall", "runbooks", "oncalls"].map((stem) => ["", rename("runbook", stem)]),
     ...["ops", "team", "md", "other"].map((stem) => ["NAME_OFF_SCOPE 5", rename("runbook", stem)]),
   ],

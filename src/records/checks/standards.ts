@@ -34,6 +34,14 @@ function listsExclusions(lines: readonly Line[]): boolean {
   return at >= 0 && (Boolean(lines[at]?.text.split(EXCLUSIONS)[1]?.trim()) || (below !== undefined && isBullet(below)));
 }
 
+/** "It does not cover HTML attributes" claims nothing. */
+function claimsAttribute(statement: string): boolean {
+  return statement
+    .replace(CODE_SPAN, "")
+    .split(/[.,:;!?()–—]|\s-+\s|\b(?:but|and)\b/i)
+    .some((clause) => /^attribute/i.test(/\battributes?\b|\b(?:not?|never)\b|n['’]t\b/i.exec(clause)?.[0] ?? ""));
+}
+
 function* checkScope(file: string, { line, lines }: Section): Iterable<Fault> {
   if (!listsExclusions(lines)) yield fault("EXCLUSIONS_MISSING", file, line, 'Scope has no "Does not govern:" list');
   const [statement = ""] = lines
@@ -41,7 +49,7 @@ function* checkScope(file: string, { line, lines }: Section): Iterable<Fault> {
     .join("\n")
     .trim()
     .split(EXCLUSIONS, 1);
-  if (/(?<!not an )\battributes?\b/i.test(statement.replace(CODE_SPAN, ""))) return;
+  if (claimsAttribute(statement)) return;
   const paths = [...firstSentence(statement).matchAll(CODE_SPAN)].map(([, path = ""]) => path.trim());
   const words = [...new Set(paths.flatMap(wordsOf))];
   if (paths.length === 0) {

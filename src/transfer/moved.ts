@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import * as v from "valibot";
 import { parseLoosely } from "../clients/json-lines.ts";
 import type { Context } from "../contract/context.ts";
@@ -8,6 +9,17 @@ import { MANIFEST } from "./manifest.ts";
 
 const Moved = v.object({ moved: v.literal(true) });
 
+/** Setting up the streams would take far longer, for each of thousands of logs. */
+function isGzip(file: string): boolean {
+  const [descriptor, start] = [fs.openSync(file, "r"), Buffer.alloc(2)];
+  try {
+    fs.readSync(descriptor, start);
+    return start.readUInt16BE() === 0x1f8b;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /**
  * Whether a file, under any name, may be the bundle of `session export --move`, and so the only copy of its work.
  * An export puts the manifest first, so nothing after it is read.
@@ -16,6 +28,7 @@ export async function mayBeMovedBundle(ctx: Context, file: string): Promise<bool
   if (file.endsWith(".moved.tar.gz")) return true;
   const manifest: Buffer[] = [];
   try {
+    if (!isGzip(file)) return false;
     await readArchive(ctx, file, ({ name, size }) => {
       if (name !== MANIFEST || manifest.length > 0) throw notABundle(file, `${name} is not its manifest`);
       enforceLimit("bundle_manifest_bytes", size);

@@ -77,7 +77,7 @@ function writeSession(
     const contents = { manifest: { ...manifest, moved: move }, members: [commits, ...members] };
     return writeBundle(repo, transfer, destination, contents, async (draft) => {
       if (move) await inspectBundle(repo, draft, "session", SessionManifest);
-      const now = await captureWork(inWorktree(repo, session.worktree), base, head);
+      const now = await captureWork(inWorktree(repo, session.worktree), base, head, draft);
       if (now.fingerprint !== captured.fingerprint) throw changedMeanwhile(branch);
     });
   });

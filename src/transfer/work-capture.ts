@@ -49,8 +49,11 @@ async function inLargeFileStore(scope: GitScope, names: readonly string[]): Prom
   return names.filter((_name, index) => fields[index * 3 + 2] === "lfs");
 }
 
-/** Reads how a worktree differs from its HEAD. Files travel as their bytes, which no filter or line-ending rule touches. */
-export async function captureWork(scope: GitScope, base: string, head: string): Promise<Captured> {
+/**
+ * Reads how a worktree differs from its HEAD. Files travel as their bytes, which no filter or line-ending rule touches.
+ * `draft` is the export's own file, which may lie in the worktree.
+ */
+export async function captureWork(scope: GitScope, base: string, head: string, draft?: string): Promise<Captured> {
   const [status, unwatched, committed] = await Promise.all([
     readStatus(scope, { ignored: true }),
     readUnwatchedEntries(scope),
@@ -80,7 +83,7 @@ export async function captureWork(scope: GitScope, base: string, head: string): 
   const repositories = new Set(changes.flatMap((change) => (change.repository ? change.path : [])));
   const names = sortedPaths([...changes.map((change) => change.path), ...hidden, ...largeFiles]);
   const members: Member[] = [];
-  for (const name of names) {
+  for (const name of names.filter((other) => at(other) !== draft)) {
     const entry = hasRealFolders(scope.cwd, name) && !isIgnored(name) ? entryAt(at(name)) : undefined;
     if (entry?.isSymbolicLink()) work.links.push({ path: name, target: fs.readlinkSync(at(name), "base64") });
     else if (entry?.isFile()) {

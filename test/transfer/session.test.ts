@@ -120,6 +120,14 @@ test("a session moves from A to B and back, with its conversation and its own no
   for (const world of [repo, other]) await world.run("doctor");
 });
 
+test("a bundle can be written in the session's own worktree", async ({ repo, other }) => {
+  const ann = await repo.session("ann");
+  ann.write({ new: "1" });
+  const state = await stateOf(ann);
+  const { bundle } = await ann.run("session", "export", "--out", "out/ann.tar.gz");
+  expect(await stateOf(await unpack(other, bundle))).toEqual(state);
+});
+
 test("prune-tmp spares a moved session's bundle, under any name", async ({ repo }) => {
   const [ann, bob] = await repo.sessions("ann", "bob");
   const tmp = repo.at(".hedgerow/tmp");

@@ -51,26 +51,26 @@ export async function overview(group: string | undefined, all: boolean): Promise
       about: await describe(name),
     })),
   );
-  const shown = commands.filter(({ everyday }) => everyday || all || group !== undefined);
+  const isBrief = !all && group === undefined;
+  const shown = commands.filter(({ everyday }) => everyday || !isBrief);
   const width = Math.max(...shown.map(({ about }) => about.name.length));
-  const sections = [...new Set(shown.map(({ section }) => section))].flatMap((section) => [
-    BLANK,
-    line(toned("strong", section)),
-    indented(
-      shown.filter((entry) => entry.section === section).map(({ about }) => [about.name.padEnd(width), about.summary]),
-    ),
-  ]);
-  const others = commands.filter((entry) => !shown.includes(entry)).map(({ about }) => about.name);
+  const table = (entries: typeof shown): Block =>
+    indented(entries.map(({ about }) => [about.name.padEnd(width), about.summary]));
+  const sections = isBrief
+    ? [BLANK, table(shown)]
+    : [...new Set(shown.map(({ section }) => section))].flatMap((section) => [
+        BLANK,
+        line(toned("strong", section)),
+        table(shown.filter((entry) => entry.section === section)),
+      ]);
   const view: View = [
     line("Hedgerow lets many coding agents work in one Git repository without colliding or losing work."),
     BLANK,
     line(toned("strong", "Usage:"), `hedgerow [-C <dir>] ${group ? `${group} ` : ""}<command> [options] [--json]`),
     ...sections,
     BLANK,
-    others.length > 0 && { verbatim: `Also: ${condense(others)}`.replace(/(.{1,96})(?: |$)/g, "$1\n") },
-    note(
-      `${others.length > 0 ? "`hedgerow --help --all` describes them all. " : ""}\`hedgerow <command> --help\` gives the options.`,
-    ),
+    isBrief && note(`\`hedgerow --help --all\` lists all ${commands.length} commands.`),
+    note("`hedgerow <command> --help` gives the options."),
   ];
   return {
     result: {
@@ -78,12 +78,4 @@ export async function overview(group: string | undefined, all: boolean): Promise
     },
     view,
   };
-}
-
-/** "trash list, trash purge" as "trash list|purge". */
-function condense(names: readonly string[]): string {
-  const verbs = new Map<string, string[]>();
-  for (const [first = "", ...rest] of names.map((name) => name.split(" ")))
-    verbs.set(first, [...(verbs.get(first) ?? []), ...rest]);
-  return [...verbs].map(([first, rest]) => `${first} ${rest.join("|")}`.trim()).join(", ");
 }

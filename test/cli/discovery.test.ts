@@ -22,7 +22,10 @@ test("discovery needs neither a repository nor Git", async ({ repo }) => {
     return stdout;
   };
   expect(await print("--version")).toBe(`${manifest.version}\n`);
-  expect(await print()).toContain("session create");
+  const brief = await print();
+  expect(brief).toContain("session create");
+  expect(brief.split("\n").length).toBeLessThanOrEqual(24);
+  expect(await print("--help", "--all")).toContain("trash purge");
   expect(await print("trash", "--help")).toContain("trash purge");
   expect(await print("help", "commit")).toContain("-m, --message <text>");
   expect(await print("completion", "bash")).toContain("complete ");

@@ -29,7 +29,7 @@ export async function watchStatus(
     const board = arrange(facts, caller.now());
     const chosen = board.rows.filter(({ id }) => session === undefined || id === session);
     const rows = chosen.slice(Number(input.offset ?? 0)).slice(0, Number(input.limit ?? EVERY.limit));
-    output.showLive?.(undefined, () => viewBoard(board, rows, process.stderr.rows));
+    output.showLive?.(undefined, () => viewBoard(board, rows, process.stderr.rows || 24, process.stderr.columns || 80));
   };
   const print = async ({ status }: Facts, ctx: Context): Promise<void> => {
     if (!status) return;

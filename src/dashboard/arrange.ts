@@ -2,7 +2,7 @@ import { LIMITS } from "../contract/limits.ts";
 import { some } from "../contract/wording.ts";
 import type { Board, Holding, Item, Moment, Row, Standing } from "./board.ts";
 import type { Facts } from "./facts.ts";
-import { describeConflict, typed } from "./items.ts";
+import { describeCondition, describeConflict, typed } from "./items.ts";
 import { whatIsReady } from "./ready.ts";
 import { failureOf, whoIsStuck } from "./stuck.ts";
 import { timelineOf } from "./timeline.ts";
@@ -47,11 +47,11 @@ export function arrange(facts: Facts, now: Date): Board {
   };
 }
 
-function conflictsOf({ forecast }: Facts): Board["conflicts"] {
-  if (!forecast) return null;
+function conflictsOf({ forecast, faults, status = [] }: Facts): Board["conflicts"] {
+  if (!forecast || faults.has("forecast")) return null;
   const { conflicts, overlaps, warnings } = forecast;
   return {
-    items: conflicts.slice(0, LIMITS.listed_details).map(describeConflict),
+    items: conflicts.slice(0, LIMITS.listed_details).map((conflict) => describeConflict(conflict, status)),
     total: conflicts.length,
     overlaps: overlaps.length,
     paths: [...new Set(conflicts.flatMap(({ paths }) => paths))],
@@ -92,8 +92,7 @@ function rowsOf(facts: Facts, board: Pick<Board, "stuck" | "ready" | "timeline" 
       if (landing) return ["landing", `${landing.state === "checking" ? "is being checked" : "queued"} for ${target}`];
       if (offer) return ["ready", offer.detail];
       const isLive = measured?.agent === "running" || task?.state === "running";
-      // Another host's worktree is always unknown, and its figures say so.
-      const condition = measured?.condition === "unknown" ? null : measured?.condition;
+      const condition = measured && describeCondition(measured);
       const isEditing = active_at === edited && !!measured?.changed_files;
       return [
         isLive || now.getTime() - Date.parse(active_at) < RECENT_MS ? "working" : "idle",

@@ -1,7 +1,7 @@
 import type { Claim } from "../claims/claim.ts";
 import type { Tone } from "../contract/view.ts";
 import type { Answer } from "./ask.ts";
-import type { Task } from "./facts.ts";
+import type { Landing, Task } from "./facts.ts";
 
 // What the page and the terminal show. The page gets each field on its own, and again only when it changes.
 
@@ -46,13 +46,12 @@ export interface Moment {
 
 export type Holding = [resource: string, kind: Claim["kind"], mode: Claim["mode"]];
 export type TaskNode = Task & { failure: string | null };
-export type Landing = Answer<"queue">["entries"][number];
 
 export interface Board {
   repository: string;
   rows: Row[];
   stuck: Item[];
-  /** Null until the first forecast. */
+  /** Null until the first forecast, and while none can be made. */
   conflicts: { items: Item[]; total: number; overlaps: number; paths: string[]; warnings: string[] } | null;
   ready: Item[];
   /** By session id. */
@@ -69,3 +68,8 @@ export type TaskDetail = Answer<"task show"> & {
   /** The names in each attempt's evidence folder. */
   evidence_files: Record<number, string[]>;
 };
+
+/** Until Git has answered, an empty list is not yet good news. */
+export function hasBeenRead({ rows }: Board): boolean {
+  return rows.length === 0 || rows.some(({ changed }) => changed !== undefined);
+}

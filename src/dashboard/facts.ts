@@ -1,5 +1,6 @@
 import type { Context } from "../contract/context.ts";
 import { lossyRecords } from "../git/records.ts";
+import { HEADS, listRefs } from "../git/refs.ts";
 import { git } from "../git/run.ts";
 import type { LogEvent } from "../store/events.ts";
 import { type Answer, ask, EVERY } from "./ask.ts";
@@ -36,6 +37,12 @@ export const READERS = {
     return setbacks;
   },
   status: async (ctx: Context) => (await ask(ctx, "status", EVERY)).sessions,
+  /** Where the branches are whose landing failed, since plain Git moves them without an event. */
+  async tips(ctx: Context, known: { queue?: { ended: Landing[] } }) {
+    const failed = known.queue?.ended.flatMap(({ state, branch }) => (state === "failed" ? HEADS + branch : [])) ?? [];
+    const refs = failed.length > 0 ? await listRefs(ctx, failed) : [];
+    return new Map(refs.map(({ name, sha }) => [name.slice(HEADS.length), sha]));
+  },
   forecast: (ctx: Context) => ask(ctx, "forecast"),
   review: (ctx: Context) => ask(ctx, "task list", { ...EVERY, in_review: true }),
   /** The ground that the map is drawn on. A repository without a commit has none. */
@@ -59,6 +66,8 @@ export type Facts = { [Name in Topic]?: Awaited<ReturnType<(typeof READERS)[Name
 };
 
 export type Task = Answer<"task list">["tasks"][number];
+
+export type Landing = Answer<"queue">["entries"][number];
 
 type Setbacks = Map<string, { event: number | undefined; shown: Answer<"task show"> }>;
 

@@ -51,7 +51,7 @@ export async function follow(
   const settle = paced(signal, 1, async () => {
     await worktrees.settle(facts, signal).catch(() => {});
   });
-  const refreshWork = (): Promise<unknown> => settle().then(() => refresh("status", "forecast"));
+  const refreshWork = (): Promise<unknown> => settle().then(() => refresh("tips", "status", "forecast"));
 
   function onChange(change: Change): void {
     if (change.of === "worktree") facts.edits.set(change.sessionId, ctx.now().toISOString());

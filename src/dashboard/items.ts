@@ -1,5 +1,6 @@
 import { quoteWord } from "../contract/quoting.ts";
 import { some } from "../contract/wording.ts";
+import type { GitOperation } from "../git/operation.ts";
 import type { Answer } from "./ask.ts";
 import type { Item } from "./board.ts";
 import type { Facts, Task } from "./facts.ts";
@@ -30,10 +31,38 @@ export function measuredSessions({ status = [], roster, plan }: Facts): (Session
 
 export const hasOnlyCommits = ({ ahead, changed_files }: Session): boolean => !!ahead && changed_files === 0;
 
-export function describeConflict({ branches, paths, with_target }: Answer<"forecast">["conflicts"][number]): Item {
+const OPERATIONS = new Set<string | null>([
+  "rebase",
+  "am",
+  "merge",
+  "cherry-pick",
+  "revert",
+  "bisect",
+] satisfies GitOperation[]);
+
+/** Another host's worktree is always unknown, and its figures say so. */
+export function describeCondition({ condition }: Session): string | null {
+  if (OPERATIONS.has(condition)) return `has an unfinished ${condition}`;
+  return condition === "unknown" ? null : condition;
+}
+
+/** `sync` refuses a worktree that is in the middle of something, such as the merge that it began. */
+export function resolveStep(branch: string, session: Session | undefined): Item["steps"][number] {
+  if (!session || !OPERATIONS.has(session.condition))
+    return step("Resolve it now", "session", "sync", branch, "--resolve");
+  return { why: `Finish its ${session.condition}`, command: `git -C ${quoteWord(session.worktree)} status` };
+}
+
+export function describeConflict(
+  { branches, paths, with_target }: Answer<"forecast">["conflicts"][number],
+  sessions: readonly Session[],
+): Item {
   const [one = "", other = ""] = branches;
   const next = with_target
-    ? step("Resolve it now", "session", "sync", one, "--resolve")
+    ? resolveStep(
+        one,
+        sessions.find(({ branch }) => branch === one),
+      )
     : step(`Once ${one} has landed, resolve it in ${other}`, "session", "sync", other, "--resolve");
   return { title: `${one} and ${other}`, detail: `in ${some(paths)}`, tone: "bad", branches, steps: [next] };
 }

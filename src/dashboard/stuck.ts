@@ -5,7 +5,7 @@ import { hasBudget } from "../tasks/failure.ts";
 import { wayOn } from "../tasks/transition.ts";
 import type { Item } from "./board.ts";
 import type { Facts, Task } from "./facts.ts";
-import { about, aboutTask, hasOnlyCommits, measuredSessions, type Session, step } from "./items.ts";
+import { about, aboutTask, hasOnlyCommits, measuredSessions, resolveStep, type Session, step } from "./items.ts";
 
 type Trouble = Pick<Item, "detail" | "steps">;
 
@@ -56,16 +56,18 @@ function lostAgent({ events }: Facts, session: Session): Trouble | undefined {
   return { detail: `lost its agent, and holds ${count(claims, "claim")}`, steps: [next] };
 }
 
-/** A failed landing stands until the session commits, syncs or lands again. */
-function failedLanding({ queue, events = [] }: Facts, { session_id, branch }: Session): Trouble | undefined {
+/** A failed landing stands until the branch moves, or is landed again. */
+function failedLanding({ queue, tips, events = [] }: Facts, session: Session): Trouble | undefined {
+  const { session_id, branch } = session;
   const last = [...(queue?.open ?? []), ...(queue?.ended ?? [])].find((entry) => entry.session_id === session_id);
   if (last?.state !== "failed") return undefined;
+  const tip = tips?.get(branch);
+  if (tip && tip !== last.commit_sha) return undefined;
+  // The log speaks for a branch on another host.
   const later = events.filter((event) => event.session_id === session_id && event.at > last.updated_at);
-  if (later.some(({ kind }) => kind === "commit.made" || kind === "session.synced")) return undefined;
+  if (!tip && later.some(({ kind }) => kind === "commit.made" || kind === "session.synced")) return undefined;
   const next =
-    last.code === "LAND_CONFLICT"
-      ? step("Resolve the conflict in its worktree", "session", "sync", branch, "--resolve")
-      : step("Mend it, and land it again", "land", branch);
+    last.code === "LAND_CONFLICT" ? resolveStep(branch, session) : step("Mend it, and land it again", "land", branch);
   return { detail: `failed to land on ${last.target}: ${last.code}`, steps: [next] };
 }
 

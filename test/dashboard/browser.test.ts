@@ -74,6 +74,9 @@ browserTest("it helps when empty, works by keyboard, and fits a phone", async ({
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("hedgerow checkpoint --session bob");
   await page.keyboard.type("/src/A");
   await shows(page, "#sessions", /1 of 2.*ann/);
+  await ann.claim("lib/**/*.js");
+  await page.fill("[type=search]", "lib/deep/new.js");
+  await shows(page, "#sessions", /1 of 2 · 2 claims.*ann/);
 
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const dark = await background();

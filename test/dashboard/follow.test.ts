@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { render } from "../../src/cli/render.ts";
+import { arrange } from "../../src/dashboard/arrange.ts";
 import { viewBoard } from "../../src/dashboard/terminal.ts";
 import { begin, plan } from "../support/tasks.ts";
 import { test, until } from "../support/world.ts";
@@ -117,4 +118,45 @@ test("a fault is shown, and goes when it is mended", async ({ repo }) => {
   repo.write({ "hedgerow.json": "{}" });
   await ann.claim("src/a.ts");
   await sees(({ faults, rows }) => faults.length === 0 && rows[0].claims === 1);
+});
+
+test("a failed landing names a step that works, and ends when plain Git mends it", async ({ repo }) => {
+  const ann = await repo.session("ann");
+  ann.gitCommit({ "src/a.ts": "ann\n" });
+  repo.gitCommit({ "src/a.ts": "main\n" });
+  await repo.refused("LAND_CONFLICT", "land", "ann");
+  const { sees } = watch(repo);
+  const { stuck } = await sees((board) => board.stuck.length === 1);
+  await expect(runStep(repo, stuck[0])).rejects.toMatchObject({ code: "SYNC_CONFLICT" });
+
+  const midway = await sees((board) => board.stuck[0]?.steps[0].why === "Finish its merge" && board.conflicts?.total);
+  expect(midway.conflicts.items[0].steps[0].command).toBe(`git -C ${ann.dir} status`);
+  ann.git("merge", "--abort");
+  ann.git("merge", "-X", "ours", "-m", "Mended", "main");
+  await sees((board) => board.stuck.length === 0 && board.ready[0]?.title === "ann");
+});
+
+test("a forecast that can no longer be made is not shown as all clear", () => {
+  const facts = { edits: new Map(), faults: new Map(), forecast: { conflicts: [], overlaps: [], warnings: [] } };
+  expect(arrange(facts, new Date()).conflicts.total).toBe(0);
+  facts.faults.set("forecast", "git failed");
+  expect(arrange(facts, new Date()).conflicts).toBeNull();
+});
+
+test.for([12, 24, 50])("a crowded board fits a terminal of %i lines", async (height) => {
+  const steps = [{ why: "Resolve it", command: `hedgerow ${"long ".repeat(16)}` }];
+  const items = Array(9).fill({ title: "ann", detail: "is held up", tone: "bad", steps });
+  const rows = Array(60).fill({ branch: "ann", standing: "stuck", claims: 1, active_at: new Date().toISOString() });
+  const board = { rows, stuck: items, conflicts: { items, total: 9 }, ready: items, faults: [] };
+  const screen = await render(viewBoard(board, rows, height, 80), { colour: false, now: new Date() });
+  const lines = screen.trimEnd().split("\n");
+  expect(lines.reduce((sum, { length }) => sum + Math.max(1, Math.ceil(length / 80)), 2)).toBeLessThanOrEqual(height);
+  if (height > 12) expect(screen).toMatch(/stuck ann.*and \d more.*conflict ann.*ready ann/s);
+});
+
+test("a terminal does not say that nobody is stuck before Git has answered", async () => {
+  const rows = [{ branch: "ann", standing: "working", claims: 1, active_at: new Date().toISOString() }];
+  const board = { rows, stuck: [], conflicts: null, ready: [], faults: [] };
+  const screen = await render(viewBoard(board, rows, 24), { colour: false, now: new Date() });
+  expect(screen).toContain("… stuck · forecasting · … ready");
 });

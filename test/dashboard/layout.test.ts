@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { covers } from "../../src/claims/pattern.ts";
 import { layOut } from "../../src/dashboard/page/graph-layout.ts";
 import { divide, survey } from "../../src/dashboard/page/treemap.ts";
 
@@ -30,5 +31,22 @@ test("every task gets a place of its own, right of what it waits for unless the 
       for (const { task, after } of isSound ? nodes : [])
         for (const name of after) expect(places.get(name)?.column ?? -1).toBeLessThan(places.get(task).column);
     }),
+  );
+});
+
+test("a pattern holds on the map exactly the files that it covers, and is a tile when it covers none", () => {
+  const files = ["a.ts", "src/a.ts", "src/B.css", "src/a/b.ts", "Src/c.ts", "é/b.ts"];
+  const segment = fc.constantFrom("**", "*", "src", "Src", "a", "é", "*.ts", "?.css", "B*");
+  const patterns = fc.array(segment, { minLength: 1, maxLength: 3 }).map((way) => way.join("/"));
+  const held = (plot) => [...plot.claims.map(() => plot.path), ...[...plot.children.values()].flatMap(held)];
+  fc.assert(
+    fc.property(
+      patterns.filter((text) => /[*?]/.test(text)),
+      (resource) => {
+        const covered = files.filter((file) => covers({ resource, kind: "pattern" }, file, "none"));
+        const shown = held(survey(files, [["ann", [[resource, "pattern", "write"]]]], []));
+        expect(shown.sort()).toEqual(covered.length > 0 ? covered.sort() : [resource]);
+      },
+    ),
   );
 });

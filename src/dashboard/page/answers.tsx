@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../contract/wording.ts";
-import type { Board, Item } from "../board.ts";
+import { type Board, hasBeenRead, type Item } from "../board.ts";
 import { Command, type Focus, Swatch } from "./parts.tsx";
 
 const LISTED = 100;
@@ -56,10 +56,14 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
   const { rows, stuck, conflicts, ready } = board;
   const tally = Map.groupBy(rows, ({ standing }) => standing);
   const working = tally.get("working")?.length ?? 0;
-  // Until Git has answered, an empty list is not yet good news.
-  const isRead = rows.length === 0 || rows.some(({ changed }) => changed !== undefined);
+  const isRead = hasBeenRead(board);
   const isNamed = rows.length <= 10;
   const { overlaps = 0, warnings = [] } = conflicts ?? {};
+  const allClear =
+    warnings.length > 0
+      ? "No conflict in what could be read."
+      : "Everything merges cleanly, uncommitted work included.";
+  const unknown = board.faults.length > 0 ? "Not known." : "Merging in memory…";
   return (
     <div class="answers">
       <Card id="working" title="Working" amount={working} tone="working" note={`of ${count(rows.length, "session")}`}>
@@ -101,11 +105,7 @@ export function Answers({ board, focus }: { board: Board; focus: Focus }): VNode
         tone="bad"
         note={overlaps > 0 ? count(overlaps, "clean overlap") : undefined}
       >
-        <Items
-          items={conflicts?.items ?? []}
-          focus={focus}
-          none={conflicts ? "Everything merges cleanly, uncommitted work included." : "Merging in memory…"}
-        />
+        <Items items={conflicts?.items ?? []} focus={focus} none={conflicts ? allClear : unknown} />
         {warnings.length > 0 && (
           <p class="legend warn" title={warnings.join("\n")}>
             {warnings[0]}

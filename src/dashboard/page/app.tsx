@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Board, Row } from "../board.ts";
+import { covers } from "../../claims/pattern.ts";
+import type { Board, Holding, Row } from "../board.ts";
 import { Answers } from "./answers.tsx";
 import { Queue, Timeline, Trash } from "./history.tsx";
 import { RepositoryMap } from "./map.tsx";
@@ -16,9 +17,12 @@ const CLOCK_MS = 30_000;
 function matching({ rows, claims }: Board, filter: string): Row[] {
   const wanted = filter.trim().toLowerCase();
   const has = (text: string | null): boolean => !!text?.toLowerCase().includes(wanted);
+  // A claim on everything would otherwise match any branch's name.
+  const isPath = /[./]/.test(wanted);
+  const holds = ([resource, kind]: Holding): boolean =>
+    has(resource) || (isPath && covers({ resource, kind }, wanted, "case"));
   return rows.filter(
-    ({ id, branch, label, host, standing }) =>
-      [branch, label, host, standing].some(has) || claims[id]?.some(([resource]) => has(resource)),
+    ({ id, branch, label, host, standing }) => [branch, label, host, standing].some(has) || claims[id]?.some(holds),
   );
 }
 

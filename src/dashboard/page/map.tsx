@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { count, some } from "../../contract/wording.ts";
 import type { Board, Holding } from "../board.ts";
-import { type Focus, Panel, tint } from "./parts.tsx";
+import { Empty, type Focus, Panel, tint } from "./parts.tsx";
 import { useSize } from "./size.ts";
 import { type Box, divide, type Plot, survey } from "./treemap.ts";
 
@@ -156,6 +156,7 @@ export function RepositoryMap({ board, focus }: { board: Board; focus: Focus }):
         ))}
       </nav>
       <div ref={ground} class="ground">
+        {root.children.size === 0 && <Empty>Files appear here once they are committed.</Empty>}
         {tiles.map((tile) => (
           <TileView key={tile.plot.path} tile={tile} focus={focus} enter={enter} />
         ))}

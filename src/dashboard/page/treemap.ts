@@ -1,6 +1,7 @@
 import type { Holding } from "../board.ts";
+import { filesMatching } from "./matches.ts";
 
-/** A file, a folder or a claimed pattern. */
+/** A file, a folder, or a claimed pattern that matches no file. */
 export interface Plot {
   name: string;
   path: string;
@@ -39,11 +40,17 @@ function wayTo(root: Plot, path: string): Plot[] {
   return way;
 }
 
+function spread(files: readonly string[], holding: Holding): Holding[] {
+  const [resource, kind, mode] = holding;
+  const matched = kind === "pattern" ? filesMatching(files, resource) : [];
+  return matched.length > 0 ? matched.map((file) => [file, "file", mode]) : [holding];
+}
+
 export function survey(files: readonly string[], claims: [string, Holding[]][], conflicts: readonly string[]): Plot {
   const root = newPlot("", "");
   for (const file of files) for (const plot of wayTo(root, file)) plot.files++;
   for (const [branch, holdings] of claims)
-    for (const [resource, , mode] of holdings) {
+    for (const [resource, , mode] of holdings.flatMap((holding) => spread(files, holding))) {
       const way = wayTo(root, resource);
       const size = Math.max(1, way.at(-1)?.files ?? 0);
       for (const plot of way) {

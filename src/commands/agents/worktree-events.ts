@@ -4,6 +4,7 @@ import { asRefusal, Refusal } from "../../contract/refusal.ts";
 import { entryAt, realPath } from "../../host/files.ts";
 import { selectSession } from "../../ownership/select.ts";
 import { closeSession } from "../../sessions/close.ts";
+import { withRelay } from "../shared/database.ts";
 import { withRepo } from "../shared/repository.ts";
 import { openOrCreate } from "./open-session.ts";
 
@@ -14,7 +15,7 @@ function failed(error: unknown): never {
 
 /** Returns the path for the client to work in. */
 export async function createWorktree(ctx: Context, name: string): Promise<string> {
-  return (await openOrCreate(ctx, { branch: name }).catch(failed)).session.worktree;
+  return (await withRelay(ctx, (relayed) => openOrCreate(relayed, { branch: name })).catch(failed)).session.worktree;
 }
 
 /** A close, never a discard: a session that still holds work stays. */

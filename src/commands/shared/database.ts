@@ -5,6 +5,7 @@ import type { Context } from "../../contract/context.ts";
 /** A command that can raise one of these runs Git hooks, checks or workers, which may call `hedgerow` back. */
 const RUNS_PROGRAMS: readonly Code[] = [
   "SETUP_FAILED",
+  "WORKTREE_ALREADY_EXISTS",
   "COMMIT_FAILED",
   "PUSH_FAILED",
   "VERIFY_FAILED",
@@ -21,9 +22,14 @@ export async function withDatabaseKept<T>(
   const { HEDGEROW_DATABASE_URL: own, HEDGEROW_DATABASE_RELAY: relayed } = ctx.env;
   if (!own) return work(relayed ? { ...ctx, databaseUrl: ctx.databaseUrl ?? relayed } : ctx);
   const { HEDGEROW_DATABASE_URL: _url, HEDGEROW_DATABASE_RELAY: _relay, ...env } = ctx.env;
-  if (!command.needsTerminal && !command.codes.some((code) => RUNS_PROGRAMS.includes(code)))
-    return work({ ...ctx, env, databaseUrl: own });
+  const kept = { ...ctx, env, databaseUrl: own };
+  const runsPrograms = command.needsTerminal || command.codes.some((code) => RUNS_PROGRAMS.includes(code));
+  return runsPrograms ? withRelay(kept, work) : work(kept);
+}
 
-  const relay = await (await import("../../store/postgres/relay.ts")).openRelay(own);
-  return work({ ...ctx, env: { ...env, HEDGEROW_DATABASE_RELAY: relay.url }, databaseUrl: own }).finally(relay.close);
+/** Lets the programs that `work` starts reach the team's database. A hot command that seldom starts any calls this itself. */
+export async function withRelay<C extends Context, T>(ctx: C, work: (ctx: C) => Promise<T>): Promise<T> {
+  if (!ctx.databaseUrl || ctx.env.HEDGEROW_DATABASE_RELAY) return work(ctx);
+  const relay = await (await import("../../store/postgres/relay.ts")).openRelay(ctx.databaseUrl);
+  return work({ ...ctx, env: { ...ctx.env, HEDGEROW_DATABASE_RELAY: relay.url } }).finally(relay.close);
 }

@@ -46,6 +46,8 @@ export async function swapRemote(
 export async function moveRemoteTarget(repo: Repo, remote: string, session: Session, move: Move): Promise<void> {
   const { target, from, to, landed } = move;
   const expected = from.name === trackingRef(remote, target) ? from.sha : null;
+  // A write, so that a host that has lost its task is stopped before the push, and not at its next heartbeat.
+  await repo.store.write(async (tx) => expected && recordTeamTip(tx, target, expected));
   if (!(await swapRemote(repo, remote, target, expected, to))) return;
   await repo.store.write(async (tx) => {
     for (const [entry_id, outcome] of landed) await moveEntry(tx, { entry_id }, "landed", outcome);

@@ -36,7 +36,7 @@ export function recordTeamTip(tx: Transaction, target: string, commit: string): 
   );
 }
 
-/** Fetches a team's target only when the store knows of a landing that this clone lacks, so an edit seldom waits for the network. */
+/** Fetches a team's target only when the store and this clone disagree on its tip, so an edit seldom waits for the network. */
 export async function learnOfLandings(repo: Repo, target: string): Promise<void> {
   const remote = teamRemoteOf(repo);
   const row =
@@ -44,8 +44,19 @@ export async function learnOfLandings(repo: Repo, target: string): Promise<void>
   if (!remote || !row) return;
   const [scope, ref, landed] = [inRepository(repo), trackingRef(remote, target), row.commit_sha];
   if (readLooseRef(repo.here.commonDir, ref) === landed) return;
-  const known = (await resolveCommit(scope, landed)) && (await resolveCommit(scope, ref));
-  if (!known || !(await isAncestor(scope, landed, known))) await fetchTarget(repo, remote, target);
+  const known = await resolveCommit(scope, ref);
+  if (known === landed) return;
+  const tip = await fetchTarget(repo, remote, target).catch(async (error) => {
+    if (known && (await resolveCommit(scope, landed)) && (await isAncestor(scope, landed, known))) return landed;
+    throw error;
+  });
+  if (tip === landed) return;
+  // The remote was pushed to from outside, rewritten, or moved by a landing that died before it was recorded.
+  await repo.store.write((tx) =>
+    tip === null
+      ? tx.run("DELETE FROM targets WHERE target = ? AND commit_sha = ?", target, landed)
+      : tx.run("UPDATE targets SET commit_sha = ? WHERE target = ? AND commit_sha = ?", tip, target, landed),
+  );
 }
 
 /** Null when the remote has no such branch, in which case this clone forgets its copy too. */

@@ -37,6 +37,8 @@ export interface JoinInput {
   leave_tasks?: boolean;
 }
 
+const TERMS = ["host", "team", "remote"] as const;
+
 /** `repo.store` is the local one. After a kill the clone is `pending`, and joining again finds out how far it got. */
 export function joinTeam(caller: Repo, url: string, input: JoinInput): Promise<Joined> {
   const folder = statePath(caller.here.commonDir);
@@ -58,12 +60,25 @@ export function joinTeam(caller: Repo, url: string, input: JoinInput): Promise<J
         remote,
         moved: { sessions, claims, tasks, events },
         idempotent: counts === undefined,
-        warnings: remote === null ? ["This repository has no remote, so its commits cannot reach another host"] : [],
+        warnings: [
+          ...(remote === null ? ["This repository has no remote, so its commits cannot reach another host"] : []),
+          ...unapplied(membership, input),
+        ],
       };
     } finally {
       store.close();
     }
   });
+}
+
+function unapplied(membership: Membership, input: JoinInput): string[] {
+  const asked = { ...input, team: input.team && teamNamed(input.team) };
+  const flags = TERMS.filter((term) => asked[term] !== undefined && asked[term] !== membership[term]);
+  return flags.length > 0
+    ? [
+        `A clone keeps the terms on which it first joined, so ${flags.map((flag) => `--${flag}`).join(" and ")} had no effect`,
+      ]
+    : [];
 }
 
 async function chooseMembership(repo: Repo, { settings, repository }: Layout, input: JoinInput): Promise<Membership> {
@@ -91,11 +106,7 @@ async function moveIn(
   input: JoinInput,
 ): Promise<Record<string, number> | undefined> {
   const { host, clone_id } = membership;
-  const argv = [
-    "team",
-    "join",
-    ...(["host", "team", "remote"] as const).flatMap((flag) => (input[flag] ? `--${flag}=${input[flag]}` : [])),
-  ];
+  const argv = ["team", "join", ...TERMS.flatMap((flag) => (input[flag] ? `--${flag}=${input[flag]}` : []))];
   const leaveTasks = input.leave_tasks ?? false;
   writeMembership(folder, membership);
   const counts = await team

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect } from "vitest";
-import { denial, edit } from "../support/hook-events.ts";
+import { denial, edit, event, send } from "../support/hook-events.ts";
 import { test } from "../support/team.ts";
 import { until } from "../support/world.ts";
 
@@ -94,4 +94,43 @@ test("another host's worktree is unknown, and never judged or cleaned, even wher
 
   await two.run("session", "release", "src", "--session", "ann", "--force");
   expect([(await ann.verb("claims")).total, ann.exists("README.md")]).toEqual([0, true]);
+});
+
+test("a landing that was forced off the remote is fetched for once, and not by every edit", async ({
+  one,
+  two,
+  origin,
+}) => {
+  const [ann, bob] = [await one.session("ann"), await two.session("bob")];
+  const before = origin.git("rev-parse", "main");
+  await ann.commit({ new: "x" });
+  await ann.run("land");
+  origin.git("update-ref", "refs/heads/main", before);
+  await edit(bob, "a");
+  two.git("remote", "set-url", "origin", two.top.path("gone"));
+  await edit(bob, "b");
+  expect((await bob.verb("claims")).total).toBe(2);
+});
+
+test("the setup of a worktree that a client asks for can call Hedgerow", async ({ one }) => {
+  const setup = `${one.context("").launcher.join(" ")} session claim from-setup`;
+  one.write({ "hedgerow.json": JSON.stringify({ setup }) });
+  await send(one, event(one, "WorktreeCreate", { name: "ann" }));
+  expect((await one.run("session", "claims")).claims).toMatchObject([{ resource: "from-setup" }]);
+});
+
+test("joining again under other terms says that they were not applied", async ({ one }) => {
+  expect((await one.join("one")).warnings).toEqual([]);
+  expect((await one.join("other", "--team", "x")).warnings).toEqual([expect.stringMatching(/--host.*--team/)]);
+});
+
+test("other hosts learn of a landing that was pushed and never recorded", async ({ one, two }) => {
+  const [ann, bob] = [await one.session("ann"), await two.session("bob")];
+  await ann.commit({ first: "x" });
+  await ann.run("land", "--keep");
+  await ann.commit({ "src/b.ts": "ann\n" });
+  await edit(bob, "other");
+  ann.git("push", "-q", "origin", "HEAD:main");
+  expect((await ann.run("land")).idempotent).toBe(true);
+  expect((await denial(edit(bob, "src/b.ts"))).code).toBe("STALE_PATH");
 });

@@ -7,7 +7,7 @@ import { landTask } from "../tasks/land.ts";
 import { absentFrom } from "../tasks/presence.ts";
 import { clearSetupOutput } from "../tasks/setup-output.ts";
 import { shareWork, unshareWork } from "../tasks/shared-work.ts";
-import { activeSessionOf, aimAt, isElsewhere, releaseScope } from "../tasks/task-session.ts";
+import { activeSessionOf, aimAt, isElsewhere, isLeftElsewhere, releaseScope } from "../tasks/task-session.ts";
 import { knownAttempt, type TaskRecord, type TaskRow } from "../tasks/task-table.ts";
 import { taskAction } from "../tasks/transition.ts";
 import type { Run } from "./run-state.ts";
@@ -22,12 +22,13 @@ export async function deliver(run: Run, record: TaskRecord): Promise<boolean> {
     tally.enter(task, "accepted", `${task}: accepted`);
     return true;
   }
-  const wasElsewhere = await isElsewhere(repo, record);
+  const isLeft = await isLeftElsewhere(repo, record);
+  const wasElsewhere = isLeft || (await isElsewhere(repo, record));
   if (wasElsewhere && (await absentFrom(repo, [record], { target: branch, upstream: null })).size === 0)
     return tidy(run, record).then(() => finish(run, record));
   if (!wasElsewhere) await shareWork(repo, await knownAttempt(repo.store, record));
-  const session = wasElsewhere ? await adoptAccepted(run, record) : await activeSessionOf(repo, record);
-  if (!session && wasElsewhere) return false;
+  const session = isLeft ? await adoptAccepted(run, record) : await activeSessionOf(repo, record);
+  if (!session && isLeft) return false;
   if (!session)
     throw new Refusal(
       "TASK_NOT_READY",

@@ -1,7 +1,7 @@
 import { Refusal } from "../contract/refusal.ts";
-import { updateRefs } from "../git/refs.ts";
+import { HEADS, updateRefs } from "../git/refs.ts";
 import { fetchRef, readRemoteRef } from "../git/remote.ts";
-import { describeEnd, git, outputDetails } from "../git/run.ts";
+import { describeEnd, type GitResult, git, outputDetails } from "../git/run.ts";
 import { inRepository, type Repo } from "../ownership/repo.ts";
 import { forRemote, teamRemoteOf } from "../ownership/target-copy.ts";
 import type { Attempt } from "./attempt.ts";
@@ -9,9 +9,20 @@ import { attemptsOf, logTaskEvent, type TaskRecord } from "./task-table.ts";
 
 // In a team, each audited commit goes to the remote, so that another host can go on from it.
 
-/** Each session has its own, so a late push can overwrite nobody's work. */
-function refOf({ session_id }: Pick<Attempt, "session_id">): string {
-  return `refs/hedgerow/work/${session_id}`;
+/** In these, each session has its own ref, so a late push can overwrite nobody's work. */
+const HIDDEN = "refs/hedgerow/work/";
+/** For a remote that takes only branches. */
+const VISIBLE = `${HEADS}hedgerow/work/`;
+
+async function pushTo(repo: Repo, argsFor: (folder: string) => string[]): Promise<GitResult> {
+  const scope = await forRemote(repo);
+  const push = (folder: string): Promise<GitResult> =>
+    git(scope, ["push", "--quiet", "--porcelain", "--no-follow-tags", ...argsFor(folder)], {
+      userCode: true,
+      expect: "any",
+    });
+  const result = await push(HIDDEN);
+  return result.tail.includes("[remote rejected]") ? push(VISIBLE) : result;
 }
 
 /** What the audit saw, unless it holds a secret or could not be searched for one. */
@@ -25,8 +36,7 @@ export async function shareWork(repo: Repo, attempt: Attempt): Promise<void> {
   if (!remote || !commit || commit === attempt.base) return;
   // A write, so that a host that has lost the task is stopped here.
   await repo.store.write((tx) => logTaskEvent(tx, attempt, "shared", { commit_sha: commit }));
-  const push = ["push", "--quiet", "--no-follow-tags", "--", remote, `+${commit}:${refOf(attempt)}`];
-  const result = await git(await forRemote(repo), push, { userCode: true, expect: "any" });
+  const result = await pushTo(repo, (folder) => ["--", remote, `+${commit}:${folder}${attempt.session_id}`]);
   if (result.status !== 0)
     throw new Refusal(
       "PUSH_FAILED",
@@ -45,13 +55,16 @@ async function sharedAttempts(repo: Repo, { task, memory }: TaskRecord): Promise
 export async function fetchSharedWork(repo: Repo, record: TaskRecord): Promise<string | undefined> {
   const remote = teamRemoteOf(repo);
   const attempts = remote ? await sharedAttempts(repo, record) : [];
-  for (const ref of new Set(attempts.reverse().map(refOf))) {
+  for (const ref of new Set(
+    attempts.reverse().flatMap(({ session_id }) => [HIDDEN + session_id, VISIBLE + session_id]),
+  )) {
     const scope = await forRemote(repo);
     const commit = await readRemoteRef(scope, remote ?? "", ref);
     // The remote is not trusted to say what the work is. The store is.
     if (!commit || !attempts.some((attempt) => sharedCommit(attempt) === commit)) continue;
-    await fetchRef(scope, remote ?? "", ref, ref);
-    await updateRefs(inRepository(repo), "hedgerow: fetch", [{ name: ref, to: null }]);
+    const into = ref.replace(VISIBLE, HIDDEN);
+    await fetchRef(scope, remote ?? "", ref, into);
+    await updateRefs(inRepository(repo), "hedgerow: fetch", [{ name: into, to: null }]);
     return commit;
   }
   return undefined;
@@ -60,11 +73,7 @@ export async function fetchSharedWork(repo: Repo, record: TaskRecord): Promise<s
 /** Once it has landed. A ref that stays behind does no harm. */
 export async function unshareWork(repo: Repo, record: TaskRecord): Promise<void> {
   const remote = teamRemoteOf(repo);
-  const refs = new Set((remote ? await sharedAttempts(repo, record) : []).map(refOf));
-  if (remote && refs.size > 0)
-    await git(
-      await forRemote(repo),
-      ["push", "--quiet", "--no-verify", "--", remote, ...[...refs].map((ref) => `:${ref}`)],
-      { expect: "any" },
-    );
+  const ids = [...new Set((remote ? await sharedAttempts(repo, record) : []).map(({ session_id }) => session_id))];
+  if (remote && ids.length > 0)
+    await pushTo(repo, (folder) => ["--no-verify", "--", remote, ...ids.map((id) => `:${folder}${id}`)]);
 }

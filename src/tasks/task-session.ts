@@ -15,6 +15,7 @@ import type { Repo } from "../ownership/repo.ts";
 import { reloadSession, requireActive } from "../ownership/select.ts";
 import { adminDirOfSession, type Session } from "../ownership/session.ts";
 import { sessionById, updateSession } from "../ownership/session-table.ts";
+import { teamRemoteOf } from "../ownership/target-copy.ts";
 import { createSession } from "../sessions/create.ts";
 import { planCreate } from "../sessions/create-plan.ts";
 import { slugOf } from "../sessions/placement.ts";
@@ -49,6 +50,16 @@ export async function isElsewhere({ store }: Repo, { session_id }: Pick<TaskRow,
   return session_id !== null && (await sessionById(store, session_id))?.elsewhere === true;
 }
 
+/**
+ * Whether the work is to be had only from the remote: its session is open on another host, or was to replace such a
+ * one and never came to be. Work that was discarded is not.
+ */
+export async function isLeftElsewhere(repo: Repo, { session_id }: Pick<TaskRow, "session_id">): Promise<boolean> {
+  if (session_id === null || !teamRemoteOf(repo)) return false;
+  const session = await sessionById(repo.store, session_id);
+  return !session || (session.elsewhere === true && session.terminal_operation !== "discard");
+}
+
 /** The task's session, set up and level with its target. A retry goes on in the one that it has. */
 export async function openTaskSession(
   repo: Repo,
@@ -58,7 +69,7 @@ export async function openTaskSession(
   start: Start & { sandboxed: boolean },
 ): Promise<OpenedSession> {
   const existing = await activeSessionOf(repo, row);
-  const shared = (await isElsewhere(repo, row)) ? await fetchSharedWork(repo, row) : undefined;
+  const shared = (await isLeftElsewhere(repo, row)) ? await fetchSharedWork(repo, row) : undefined;
   const session = existing
     ? await aimAt(repo, existing, start.target)
     : await createFor(

@@ -1,7 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { asRefusal, Refusal, revivedRefusal } from "../../contract/refusal.ts";
 import { sessionById } from "../../ownership/session-table.ts";
 import { logEvent } from "../../store/events.ts";
-import type { Transaction } from "../../store/store.ts";
 import { checksOf, plannedTask } from "../../tasks/plan/plan.ts";
 import type { TaskSpec } from "../../tasks/plan/spec.ts";
 import { readAsPlanned } from "../../tasks/plan/task-file.ts";
@@ -9,7 +9,16 @@ import { taskRecord } from "../../tasks/task-table.ts";
 import { workLockName } from "../locks.ts";
 import type { Run } from "../run-state.ts";
 import type { TurnEnd } from "../schedule.ts";
-import { deleteOffer, insertOffer, listOffers, type Outcome, type Progress, readProgress } from "./offer-table.ts";
+import { idleNotice } from "./idle-notice.ts";
+import {
+  deleteOffer,
+  insertOffer,
+  type Outcome,
+  type Progress,
+  readProgress,
+  type Terms,
+  withdrawOffers,
+} from "./offer-table.ts";
 import { hostLeaseSeconds } from "./take-offers.ts";
 
 const POLL_MS = 40;
@@ -28,7 +37,7 @@ export interface Delegation {
   close(): Promise<void>;
 }
 
-/** `open` holds the tasks that are still to do, by priority. Hosts go on with those that a dead coordinator offered for the same branch. */
+/** `open` holds the tasks that are still to do, by priority. Hosts go on with those that a dead coordinator offered on the same terms. */
 export async function openDelegation(
   run: Run,
   open: readonly TaskSpec[],
@@ -36,17 +45,26 @@ export async function openDelegation(
 ): Promise<Delegation> {
   const { repo, tally, budget } = run;
   const rank = new Map(open.map(({ task }, place) => [task, place]));
+  const agentFor = (task: string): string => agentOf(plannedTask(run.plan, task).spec);
+  // What the dead one granted is no part of this run's budget.
   const inherited = await repo.store.write((tx) =>
-    withdrawOffers(tx, ({ task, busyFor }) => rank.has(task) && busyFor === run.branch),
+    withdrawOffers(
+      tx,
+      ({ task, agent, terms }) =>
+        !budget && rank.has(task) && agent === agentFor(task) && isDeepStrictEqual(terms, termsOf(run, task)),
+    ),
   );
   const waiting = new Map<string, { answer(outcome: Outcome | undefined): void; last?: Progress }>();
   const closing = new AbortController();
   const stopped = AbortSignal.any([repo.signal, closing.signal]);
 
+  const noticeIdle = idleNotice(run);
   const watching = (async () => {
     try {
       for (const nextChange = repo.store.watch(POLL_MS); !stopped.aborted; await nextChange(stopped)) {
-        for (const progress of await readProgress(repo.store)) {
+        const taken = await readProgress(repo.store);
+        noticeIdle(taken.length > 0 ? [] : [...waiting.keys()].map(agentFor));
+        for (const progress of taken) {
           const waiter = waiting.get(progress.task);
           if (!waiter) continue;
           if (progress.outcome) waiter.answer(progress.outcome);
@@ -67,8 +85,7 @@ export async function openDelegation(
       tally.leave(task, new Refusal("LIMIT_EXCEEDED", "--max-cost is spent"), true);
       return "held";
     }
-    if (!inherited.delete(task))
-      await offer(run, task, rank.get(task) ?? 0, agentOf(plannedTask(run.plan, task).spec), granted);
+    if (!inherited.delete(task)) await offer(run, task, rank.get(task) ?? 0, agentFor(task), granted);
     const outcome = stopped.aborted
       ? undefined
       : await new Promise<Outcome | undefined>((answer) => waiting.set(task, { answer }));
@@ -93,35 +110,20 @@ export async function openDelegation(
     async close() {
       closing.abort();
       await watching.finally(() =>
-        repo.store.write((tx) => withdrawOffers(tx, () => false).then(() => logEvent(tx, null, "run.ended"))),
+        repo.store.write((tx) => withdrawOffers(tx).then(() => logEvent(tx, null, "run.ended"))),
       );
     },
   };
 }
 
-/** Returns the tasks of those that stay. */
-async function withdrawOffers(
-  tx: Transaction,
-  stays: (offer: { task: string; busyFor: string | undefined }) => boolean,
-): Promise<Set<string>> {
-  const kept = new Set<string>();
-  for (const offer of await listOffers(tx)) {
-    if (stays(offer)) kept.add(offer.task);
-    else await deleteOffer(tx, offer.task);
-  }
-  return kept;
+function termsOf({ plan, branch, sandbox }: Run, task: string): Terms {
+  const planned = plannedTask(plan, task);
+  return { text: readAsPlanned(planned).text, verify: checksOf(plan, planned.spec), branch, sandbox };
 }
 
 function offer(run: Run, task: string, priority: number, agent: string, maxCostUsd: number | undefined): Promise<void> {
-  const { repo, plan, branch, config } = run;
-  const planned = plannedTask(plan, task);
-  const terms = {
-    text: readAsPlanned(planned).text,
-    verify: checksOf(plan, planned.spec),
-    branch,
-    sandbox: run.sandbox,
-    maxCostUsd,
-  };
+  const { repo, config } = run;
+  const terms = { ...termsOf(run, task), maxCostUsd };
   return repo.store.write(async (tx) => {
     // The host that has its worktree comes first, since that may hold work that no other can see.
     const session = await sessionById(tx, (await taskRecord(tx, task)).session_id ?? "");

@@ -107,13 +107,18 @@ export async function readProgress(reader: Reader): Promise<Progress[]> {
   return rows.map((row) => ({ ...row, outcome: JSON.parse(row.outcome ?? "null") }));
 }
 
-/** Every offer, with the branch that it is for if a host is still working on it. */
-export async function listOffers(reader: Reader): Promise<{ task: string; busyFor: string | undefined }[]> {
-  const rows = await reader.all<{ task: string; terms: string; taker: string | null; outcome: string | null }>(
-    "SELECT task, terms, taker, outcome FROM offers",
-  );
-  return rows.map(({ task, terms, taker, outcome }) => ({
-    task,
-    busyFor: taker !== null && outcome === null ? (JSON.parse(terms) as Terms).branch : undefined,
-  }));
+/** Withdraws every offer but those that a host is still working on and that `stays` wants. Returns their tasks. */
+export async function withdrawOffers(
+  tx: Transaction,
+  stays: (offer: Pick<Offer, "task" | "agent" | "terms">) => boolean = () => false,
+): Promise<Set<string>> {
+  type Row = { task: string; agent: string; terms: string; taker: string | null; outcome: string | null };
+  const kept = new Set<string>();
+  for (const { task, agent, terms, taker, outcome } of await tx.all<Row>(
+    "SELECT task, agent, terms, taker, outcome FROM offers",
+  )) {
+    if (taker !== null && outcome === null && stays({ task, agent, terms: JSON.parse(terms) })) kept.add(task);
+    else await deleteOffer(tx, task);
+  }
+  return kept;
 }

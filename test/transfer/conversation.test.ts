@@ -229,20 +229,23 @@ test("a killed import is undone by the next one, which starts clean", async ({ r
   });
 });
 
-test.for(["gc --apply", "doctor --fix"])("a killed import is undone by %s", async (repair, { repo, other }) => {
-  talk(repo, { side: "1" });
-  const { bundle } = await pack(repo);
-  const before = machineState(other);
-  const env = KILL_POINTS["before each file step"]();
-  for (let step = 1; !projectOf(other).exists(`${ID}/side`); step++)
-    expect(await killAt(other, step, ["conversation", "import", bundle], env)).toBe(true);
-  await other.run("gc");
-  expect((await other.refused("DOCTOR_FAILED", "doctor")).message).toContain("import was interrupted");
-  expect(projectOf(other).exists(`${ID}/side`)).toBe(true);
-  await other.run(...repair.split(" "));
-  expect(machineState(other)).toEqual(before);
-  await other.run("doctor");
-});
+test.for(["status", "gc --apply", "doctor --fix"])(
+  "a killed import is undone by %s",
+  async (repair, { repo, other }) => {
+    talk(repo, { side: "1" });
+    const { bundle } = await pack(repo);
+    const before = machineState(other);
+    const env = KILL_POINTS["before each file step"]();
+    for (let step = 1; !projectOf(other).exists(`${ID}/side`); step++)
+      expect(await killAt(other, step, ["conversation", "import", bundle], env)).toBe(true);
+    await other.run("gc");
+    expect((await other.refused("DOCTOR_FAILED", "doctor")).message).toContain("import was interrupted");
+    expect(projectOf(other).exists(`${ID}/side`)).toBe(true);
+    await other.run(...repair.split(" "));
+    expect(machineState(other)).toEqual(before);
+    await other.run("doctor");
+  },
+);
 
 test("a killed import stays once its conversation has been resumed", async ({ repo, other }) => {
   const text = talk(repo, { side: "1" });

@@ -2,6 +2,7 @@ import { type Claimant, claimantOf } from "../../claims/claimant.ts";
 import type { Context } from "../../contract/context.ts";
 import { asRefusal } from "../../contract/refusal.ts";
 import { type Location, locate } from "../../git/locate.ts";
+import { entriesOf, entryAt } from "../../host/files.ts";
 import { resumeIfInterrupted } from "../../ownership/locks.ts";
 import { type Repo, statePath } from "../../ownership/repo.ts";
 import { selectSession } from "../../ownership/select.ts";
@@ -43,14 +44,25 @@ export async function withRepoAsItIs<T>(ctx: Context, work: Work<T>): Promise<T>
 export function withRepo<T>(ctx: Context, work: Work<T>): Promise<T> {
   return withRepoAsItIs(ctx, async (repo, opened) => {
     // Resuming takes Git's locks in a worktree where an agent may be at work.
-    for (const { owner, kind } of ctx.watcher ? [] : await listIntents(repo.store)) {
-      // One session's trouble must not stop the others' commands. `doctor` reports it.
-      await resumeIfInterrupted(repo, owner).catch((error) =>
-        ctx.progress(`Could not resume an interrupted ${kind}: ${asRefusal(error).message}`),
-      );
-    }
+    if (!ctx.watcher) await resumeAll(repo);
     return work(repo, opened);
   });
+}
+
+async function resumeAll(repo: Repo): Promise<void> {
+  // One session's trouble must not stop the others' commands. `doctor` reports it.
+  const tell =
+    (kind: string) =>
+    (error: unknown): void =>
+      repo.progress(`Could not resume an interrupted ${kind}: ${asRefusal(error).message}`);
+  const intents = await listIntents(repo.store);
+  for (const { owner, kind } of intents) await resumeIfInterrupted(repo, owner).catch(tell(kind));
+
+  const transfers = statePath(repo.here.commonDir, "transfers");
+  // A session's import is a create, whose undoing needs the transfer's log.
+  if (!entryAt(transfers) || intents.some(({ kind }) => kind === "create")) return;
+  if (entriesOf(transfers).some((entry) => entry.isDirectory()))
+    await (await import("./resume.ts")).settleTransfers(repo).catch(tell("transfer"));
 }
 
 /** For a command that may be the repository's first write, once its input has passed. */

@@ -31,3 +31,11 @@ export async function resume(repo: Repo, session: Session, intent: Intent): Prom
   await quiesce(repo, session, intent);
   await RESUMERS[intent.kind](uninterruptible(underIntent(repo, intent)), session, intent);
 }
+
+export async function settleTransfers(repo: Repo): Promise<void> {
+  const [{ recordsOf }, { settleAbandoned }] = [
+    await import("../../records/folder.ts"),
+    await import("../../transfer/transfer.ts"),
+  ];
+  settleAbandoned(await recordsOf(repo));
+}

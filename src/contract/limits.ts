@@ -29,6 +29,8 @@ const INPUT_LIMITS = {
   quiz_questions: 1000,
   quiz_options: 26,
   lesson_bytes: 4 * MiB,
+  /** Turning Markdown into HTML takes about a thousand times its size in memory. */
+  page_markdown_bytes: 256 * 1024,
 } as const;
 
 export const LIMITS = {

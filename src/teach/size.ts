@@ -4,11 +4,8 @@ import { Refusal } from "../contract/refusal.ts";
 import { ifPresent } from "../host/files.ts";
 import { type Markdown, readMarkdown } from "../markdown/document.ts";
 
-/** Turning Markdown into HTML takes about a thousand times its size in memory. */
-export const PAGE_LIMITS = { lesson_bytes: LIMITS.lesson_bytes, page_markdown_bytes: 256 * 1024 };
-
-export function requireWithin(limit: keyof typeof PAGE_LIMITS, file: string, actual: number): void {
-  const maximum = PAGE_LIMITS[limit];
+export function requireWithin(limit: "lesson_bytes" | "page_markdown_bytes", file: string, actual: number): void {
+  const maximum = LIMITS[limit];
   if (actual <= maximum) return;
   const problem = `The limit is ${maximum} bytes, and it needs ${actual}`;
   throw new Refusal("LIMIT_EXCEEDED", `${file} is too large. ${problem}. Split it, or move its images into files`, {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect } from "vitest";
+import { LIMITS } from "../../src/contract/limits.ts";
 import { elementsNamed, parsePage, textOf } from "../../src/teach/dom.ts";
-import { PAGE_LIMITS } from "../../src/teach/size.ts";
 import { contentsOf, frontmatter } from "../support/records.ts";
 import { test } from "../support/world.ts";
 import { course, exampleCourse, lesson, mainOf, TEACH } from "./course.ts";
@@ -104,7 +104,7 @@ test("the built CLI makes of the example course what the source does", async ({ 
 });
 
 test.for(["reference/a.md", "MISSION.md", "RESOURCES.md"])("%s past its limit is refused", async (name, { repo }) => {
-  const workspace = course(repo, { [name]: "x".repeat(PAGE_LIMITS.page_markdown_bytes + 1) });
+  const workspace = course(repo, { [name]: "x".repeat(LIMITS.page_markdown_bytes + 1) });
   expect((await repo.refused("LIMIT_EXCEEDED", "teach", "nav")).message).toContain(workspace.path(name));
 });
 

@@ -10,6 +10,7 @@ import { Refusal } from "../../contract/refusal.ts";
 import { SYNC_CODES, Synced, syncSession } from "../../landing/sync.ts";
 import { requireActive } from "../../ownership/select.ts";
 import { viewSync } from "../landing/views.ts";
+import { withRelay } from "../shared/database.ts";
 import { session } from "../shared/inputs.ts";
 import { withClaimant } from "../shared/repository.ts";
 import { EDIT_CODES, Edited, pairs, readWanted, reportEdit, viewEdit } from "./edit-verb.ts";
@@ -50,7 +51,10 @@ export const command = defineCommand({
         ? waitForClaims(repo, claimant, want, input.timeout)
         : changeClaims(repo, claimant, undefined, (tx, current) => decideEdit(tx, current, { want, keepModes: true })));
       if (!input.sync) return reportEdit(repo, claimant, change, want);
-      const sync = await reportingClaims(change.added, syncSession(repo, claimant, {}));
+      const sync = await reportingClaims(
+        change.added,
+        withRelay(repo, (relayed) => syncSession(relayed, claimant, {})),
+      );
       return { ...(await reportEdit(repo, claimant, change, [])), sync };
     });
   },

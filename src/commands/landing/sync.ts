@@ -2,6 +2,7 @@ import { defineCommand } from "../../contract/command.ts";
 import { flag } from "../../contract/fields.ts";
 import { SYNC_CODES, Synced, syncSession } from "../../landing/sync.ts";
 import { SELECTION_CODES } from "../../ownership/select.ts";
+import { withRelay } from "../shared/database.ts";
 import { session } from "../shared/inputs.ts";
 import { withSession } from "../shared/repository.ts";
 import { viewSync } from "./views.ts";
@@ -18,6 +19,9 @@ export const command = defineCommand({
   positional: "session",
   result: Synced,
   codes: [...SELECTION_CODES, ...SYNC_CODES],
-  run: (ctx, input) => withSession(ctx, input.session, (repo, selected) => syncSession(repo, selected, input)),
+  run: (ctx, input) =>
+    withSession(ctx, input.session, (repo, selected) =>
+      withRelay(repo, (relayed) => syncSession(relayed, selected, input)),
+    ),
   view: viewSync,
 });

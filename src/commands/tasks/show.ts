@@ -110,7 +110,7 @@ export const command = defineCommand({
         landed: summary.landed_on !== null,
         file: planned?.file ?? null,
         worktree: session?.state === "active" ? session.worktree : null,
-        evidence: last ? evidencePath(plan.records, last) : null,
+        evidence: last && !session?.elsewhere ? evidencePath(plan.records, last) : null,
         retries_used: record.retries_used,
         waiting_for: spec.after.filter((name) => plan.tasks.has(name) && rows.get(name)?.state !== "accepted"),
         plan: spec,

@@ -13,6 +13,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 60_000,
     maxWorkers: 3,
+    // Each test has a world of its own, and loading the source anew for every file would cost a fifth of the time.
+    isolate: false,
     setupFiles: ["test/support/seed.ts"],
     projects: [
       { extends: true, test: { name: "sqlite", include: ["test/**/*.test.ts"], exclude: ["test/team/**"] } },

@@ -56,7 +56,7 @@ describe.skipIf(!hasBubblewrap)("the packed install (needs bubblewrap)", () => {
   }, 180_000);
   afterAll(() => fs.rmSync(place, { recursive: true, force: true }));
 
-  test("holds only the build, the docs and the licence", () => {
+  test("holds only the build, the docs, the examples and the licence", () => {
     const hash = createHash("sha256")
       .update(fs.readFileSync(path.join(place, packed.filename)))
       .digest("hex");
@@ -64,7 +64,7 @@ describe.skipIf(!hasBubblewrap)("the packed install (needs bubblewrap)", () => {
     const files = packed.files.map((file) => file.path);
     expect(files).toEqual(expect.arrayContaining(["dist/hedgerow.cjs", "docs/sandbox.md", "LICENSE"]));
     const allowed =
-      /^(dist\/[\w./-]+\.([cm]js|txt|d\.m?ts|json)|docs\/.+|hedgerow\.schema\.json|package\.json|README\.md|LICENSE)$/;
+      /^(dist\/[\w./-]+\.([cm]?js|txt|d\.m?ts|json)|(docs|examples)\/.+|hedgerow\.schema\.json|package\.json|README\.md|LICENSE)$/;
     expect(files.filter((file) => !allowed.test(file))).toEqual([]);
   });
 

@@ -8,7 +8,7 @@ import { currentSession } from "../ownership/select.ts";
 import { sessionById } from "../ownership/session-table.ts";
 import { callingConversation } from "./caller.ts";
 import { successorOf } from "./health/handover-table.ts";
-import type { TaskRow } from "./task-table.ts";
+import { attemptOf, type TaskRow } from "./task-table.ts";
 
 /** The lease of the task that the caller works on: it stands in that task's worktree, or was launched for it. */
 export async function callersLease(repo: Repo): Promise<Lease | undefined> {
@@ -20,14 +20,24 @@ export async function callersLease(repo: Repo): Promise<Lease | undefined> {
   );
 }
 
+function onlyAWorker({ task }: Lease): Refusal {
+  return new Refusal(
+    "NOT_COORDINATOR",
+    `This comes from the worker of the task ${task}, and a worker only works and reports. The coordinator runs it from the main checkout`,
+    { details: { task }, next: [showTaskAction(task)] },
+  );
+}
+
+/** A sandboxed worker is itself launched by `start`, and cannot call that from inside. One that is started by hand may be too. */
+export async function requireMayStartAgents(repo: Repo): Promise<void> {
+  const lease = await callersLease(repo);
+  const launch = lease && (await attemptOf(repo.store, { task: lease.task, attempt: lease.epoch }))?.launch;
+  if (lease && launch && !launch.sandboxed) throw onlyAWorker(lease);
+}
+
 export async function requireCoordinator(repo: Repo): Promise<void> {
   const lease = await callersLease(repo);
-  if (lease)
-    throw new Refusal(
-      "NOT_COORDINATOR",
-      `This comes from the worker of the task ${lease.task}, and a worker only works and reports. The coordinator runs it from the main checkout`,
-      { details: { task: lease.task }, next: [showTaskAction(lease.task)] },
-    );
+  if (lease) throw onlyAWorker(lease);
   const conversation = callingConversation(repo.env);
   const successor = conversation && (await successorOf(repo.store, conversation.id));
   if (successor)

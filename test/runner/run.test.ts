@@ -282,3 +282,10 @@ test.skipIf(!hasBubblewrap)(
     expect((await lastAttempt(repo, "reports")).report.sources.result).toBe("worker");
   },
 );
+
+test("a worker cannot start another agent", async ({ repo }) => {
+  plan(repo, { job: { work: "hedgerow start helper --agent script 2> job; true" } });
+  await repo.run("run", "--land");
+  expect(repo.read("job")).toContain("NOT_COORDINATOR");
+  expect(repo.git("branch", "--list", "helper")).toBe("");
+});

@@ -14,6 +14,8 @@ import { recordAgent } from "../../ownership/agent-table.ts";
 import { namedSession } from "../../ownership/select.ts";
 import { SessionRecord, toRecord } from "../../ownership/session.ts";
 import { SANDBOX_OPTIONS } from "../../sandbox/policy.ts";
+import { requireMayStartAgents } from "../../tasks/roles.ts";
+import { MARKER } from "../../tasks/worker-processes.ts";
 import { sessionVariables } from "../../workspace/user-command.ts";
 import { LAUNCH_CODES } from "../sandbox/launch.ts";
 import { withRepoAsItIs } from "../shared/repository.ts";
@@ -53,10 +55,11 @@ export const command = defineCommand({
     signal: v.nullable(v.string()),
     warnings,
   }),
-  codes: [...OPEN_CODES, ...LAUNCH_CODES, "SANDBOX_FORBIDDEN", "AGENT_NOT_FOUND"],
+  codes: [...OPEN_CODES, ...LAUNCH_CODES, "SANDBOX_FORBIDDEN", "AGENT_NOT_FOUND", "NOT_COORDINATOR"],
   run: async (ctx, { agent, args = [], branch, label, sandbox = false, ...options }) => {
     if (!sandbox && Object.values(options).some((value) => value !== undefined))
       throw new Refusal("INVALID_ARGUMENT", "The sandbox's options need --sandbox");
+    if (ctx.env[MARKER]) await withRepoAsItIs(ctx, requireMayStartAgents);
     const found = await findAgent(ctx, agent, sandbox);
     const { argv, warnings } = found;
     if (warnings.length > 0) {

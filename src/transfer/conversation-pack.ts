@@ -1,11 +1,11 @@
 import path from "node:path";
+import { threadName } from "../clients/codex-threads.ts";
 import type { Description } from "../clients/conversations.ts";
 import type { ClientName } from "../clients/events.ts";
 import { lengthOfWholeLines } from "../clients/lines-from-end.ts";
 import { newestFirst } from "../clients/transcripts.ts";
 import type { Repo } from "../ownership/repo.ts";
 import type { Member } from "./archive-write.ts";
-import { threadName } from "./codex-threads.ts";
 import { type Home, liveIds, ownHome, requireInside, sandboxHome } from "./homes.ts";
 import type { ConversationEntry } from "./manifest.ts";
 

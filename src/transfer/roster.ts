@@ -1,6 +1,7 @@
 import path from "node:path";
 import pMap from "p-map";
 import * as v from "valibot";
+import { withThreadState } from "../clients/codex-threads.ts";
 import type { LiveConversation } from "../clients/conversations.ts";
 import { CLIENT_NAMES, type ClientName } from "../clients/events.ts";
 import type { Context, Environment } from "../contract/context.ts";
@@ -8,7 +9,6 @@ import { LIST_SESSIONS, Refusal } from "../contract/refusal.ts";
 import type { Location } from "../git/locate.ts";
 import { parallelism } from "../host/processes.ts";
 import { checkoutAt, Unresolved } from "./checkout.ts";
-import { withThreadState } from "./codex-threads.ts";
 import { ownHome } from "./homes.ts";
 
 const Absent = v.nullable(v.string());

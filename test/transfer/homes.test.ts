@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { codex } from "../../src/clients/codex.ts";
-import { withThreadState } from "../../src/transfer/codex-threads.ts";
+import { withThreadState } from "../../src/clients/codex-threads.ts";
 import { event, send } from "../support/hook-events.ts";
 import { ID, jsonLines, snapshot, test } from "../support/machines.ts";
 

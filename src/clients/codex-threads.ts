@@ -1,9 +1,9 @@
 import path from "node:path";
 import * as v from "valibot";
-import type { Conversations, LiveConversation } from "../clients/conversations.ts";
-import { firstOf, loose, Timestamp } from "../clients/json-lines.ts";
-import { linesFromEnd } from "../clients/lines-from-end.ts";
 import { entryAt } from "../host/files.ts";
+import type { Conversations, LiveConversation } from "./conversations.ts";
+import { firstOf, loose, Timestamp } from "./json-lines.ts";
+import { linesFromEnd } from "./lines-from-end.ts";
 
 const TurnEdge = v.object({
   type: v.literal("event_msg"),

@@ -1868,6 +1868,7 @@ export type TaskStopResult = Success & {
   task: string;
   state: "queued" | "assigned" | "running" | "reported" | "accepted" | "correction" | "blocked" | "stopped";
   attempt: number;
+  warnings: string[];
 };
 
 export type TaskReopenInput = {

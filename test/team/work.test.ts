@@ -164,3 +164,11 @@ test("a run says when no host takes its tasks", async ({ one }) => {
   process.kill(running.pid, "SIGINT");
   expect((await running).status).not.toBe(0);
 });
+
+test("stopping another host's task does not claim to have seen its worker end", async ({ one, two }) => {
+  for (const host of [one, two]) plan(host, { near: {}, far: {} });
+  await one.run("task", "dispatch", "far");
+  await two.run("task", "dispatch", "near");
+  expect((await two.run("task", "stop", "far")).warnings).toEqual([expect.stringContaining("another host")]);
+  expect((await two.run("task", "stop", "near")).warnings).toEqual([]);
+});

@@ -1,7 +1,9 @@
+import * as v from "valibot";
 import { defineCommand } from "../../contract/command.ts";
-import { flag } from "../../contract/fields.ts";
+import { flag, warnings } from "../../contract/fields.ts";
 import { siteOf } from "../../tasks/site.ts";
 import { stopTask, unbindSession } from "../../tasks/stop.ts";
+import { isElsewhere } from "../../tasks/task-session.ts";
 import { Standing, standingOf } from "../../tasks/transition.ts";
 import { asCoordinator, COORDINATOR_CODES, task } from "./shared.ts";
 import { viewMove } from "./views.ts";
@@ -17,13 +19,16 @@ export const command = defineCommand({
     ),
   },
   positional: "task",
-  result: Standing,
+  result: v.object({ ...Standing.entries, warnings }),
   codes: [...COORDINATOR_CODES, "LEASE_CONFLICT"],
   run: (ctx, { task, unbind }) =>
     asCoordinator(ctx, task, async (repo, plan, record) => {
       const stopped = unbind && record.state === "stopped" ? record : await stopTask(repo, siteOf(plan), record);
       if (unbind) await unbindSession(repo, stopped);
-      return standingOf(stopped);
+      const unseen =
+        "Its worker was on another host. It can no longer report or commit, but its end was not seen from here";
+      return { ...standingOf(stopped), warnings: (await isElsewhere(repo, record)) ? [unseen] : [] };
     }),
-  view: (standing) => viewMove(standing, "No worker is left, and any work is kept"),
+  view: (standing) =>
+    viewMove(standing, standing.warnings.length > 0 ? "Any work is kept" : "No worker is left, and any work is kept"),
 });

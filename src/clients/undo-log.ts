@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { entryAt, readText, remove, replaceFile } from "../host/files.ts";
-import { statePath } from "../ownership/repo.ts";
 
 // No transaction covers a client's folder, so a transfer lists here what it is about to put there.
 
@@ -20,11 +19,6 @@ export interface UndoLog {
   folders: string[];
   files: LoggedFile[];
   done: boolean;
-}
-
-/** Holds a scratch folder for each running transfer, with its log. An import's is named after its session. */
-export function transfersFolder(commonDir: string): string {
-  return statePath(commonDir, "transfers");
 }
 
 export function stampOf(file: string): string | undefined {

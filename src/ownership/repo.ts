@@ -22,6 +22,11 @@ export function statePath(commonDir: string, ...parts: string[]): string {
   return path.join(commonDir, "hedgerow", ...parts);
 }
 
+/** Holds a scratch folder for each running transfer, with its log. An import's is named after its session. */
+export function transfersFolder(commonDir: string): string {
+  return statePath(commonDir, "transfers");
+}
+
 /** True when the session was made in another repository that still exists, and false when that one only moved here. */
 export function isCopyOf({ here }: Repo, { common_dir }: Session): boolean {
   return common_dir !== here.commonDir && entryAt(statePath(common_dir, "registry.db")) !== undefined;

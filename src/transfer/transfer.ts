@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { type LoggedFile, saveLog, settleLog, stampOf, transfersFolder, type UndoLog } from "../clients/undo-log.ts";
+import { type LoggedFile, saveLog, settleLog, stampOf, type UndoLog } from "../clients/undo-log.ts";
 import type { Context } from "../contract/context.ts";
 import { enforceLimit } from "../contract/limits.ts";
 import { asRefusal, Refusal } from "../contract/refusal.ts";
 import { some } from "../contract/wording.ts";
 import { entriesOf, entryAt } from "../host/files.ts";
+import { transfersFolder } from "../ownership/repo.ts";
 import type { Records } from "../records/folder.ts";
 import type { Drift } from "../sessions/drift/drift.ts";
 import { isHeld, type Lock, withLock } from "../store/lock.ts";

@@ -4,7 +4,7 @@ import { asRefusal } from "../../contract/refusal.ts";
 import { type Location, locate } from "../../git/locate.ts";
 import { entriesOf, entryAt } from "../../host/files.ts";
 import { resumeIfInterrupted } from "../../ownership/locks.ts";
-import { type Repo, statePath } from "../../ownership/repo.ts";
+import { type Repo, statePath, transfersFolder } from "../../ownership/repo.ts";
 import { selectSession } from "../../ownership/select.ts";
 import { requireHere, type Session } from "../../ownership/session.ts";
 import { listIntents } from "../../store/intents.ts";
@@ -58,7 +58,7 @@ async function resumeAll(repo: Repo): Promise<void> {
   const intents = await listIntents(repo.store);
   for (const { owner, kind } of intents) await resumeIfInterrupted(repo, owner).catch(tell(kind));
 
-  const transfers = statePath(repo.here.commonDir, "transfers");
+  const transfers = transfersFolder(repo.here.commonDir);
   // A session's import is a create, whose undoing needs the transfer's log.
   if (!entryAt(transfers) || intents.some(({ kind }) => kind === "create")) return;
   if (entriesOf(transfers).some((entry) => entry.isDirectory()))
